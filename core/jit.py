@@ -1,0 +1,79 @@
+"""The decorators that compile tankq's hot code. With NUMBA_DISABLE_JIT=1 they all leave it plain Python."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic, overload, register_jitable
+from numpy.typing import NDArray
+
+from tankq.core.cache import SharedCache, cache_folder
+
+Record: TypeAlias = Any  # one element of a `record` dtype: fields are attributes, and it is passed by reference
+Array: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without numba's runtime, kernels count no references and cannot allocate. The fastmath flags are always
+# spelt out, because a kernel that leaves them unsaid inherits those of its first caller.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compiled into the kernels that call it, with exact arithmetic. Called from Python, it is Python."""
+    return cast(Function, register_jitable(fastmath=False, **_OPTIONS)(function))
+
+
+def vector_kernel(function: Function) -> Function:
+    """A `kernel` whose sums may be reordered and fused, as vectorising needs. NaN keeps its meaning."""
+    return cast(Function, register_jitable(fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+
+
+def entry(function: Function) -> Function:
+    """A kernel that Python calls: compiled at first use and cached on disk."""
+    compiled = numba.njit(fastmath=False, **_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT and (folder := cache_folder()):
+        compiled._cache = SharedCache(function, folder)
+    return cast(Function, compiled)
+
+
+def specialise(function: Function, *example: Any) -> Function:
+    """An `entry` for arguments of exactly the example's types, which it no longer checks at every call."""
+    if numba.config.DISABLE_JIT:
+        return function
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, example))))
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """A record dtype. Each field is given as a dtype, or as (dtype, shape)."""
+    # Whole 8-byte words for every field keep nested records aligned, which `align=True` does not.
+    sizes = [-(-np.dtype(field).itemsize // 8) * 8 for field in fields.values()]
+    *offsets, size = itertools.accumulate(sizes, initial=0)
+    layout = {"names": list(fields), "formats": list(fields.values()), "offsets": offsets, "itemsize": size}
+    return np.dtype((np.record, layout))
+
+
+def new(dtype: np.dtype[Any]) -> Record:
+    """One zeroed record."""
+    return np.zeros(1, dtype)[0]
+
+
+def clear(state: Record) -> None:
+    """Zero every field of a record, in Python or in a kernel."""
+    for name in state.dtype.names:
+        state[name] = 0
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _zero_bytes(typing_context: Any, state: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cgutils.memset(builder, arguments[0], cgutils.intp_t(state.size), 0)
+
+    return numba.void(state), generate
+
+
+@overload(clear, jit_options=_OPTIONS)  # type: ignore[untyped-decorator]
+def _compiled_clear(state):  # type: ignore[no-untyped-def]  # numba wants the lambda's exact signature
+    return lambda state: _zero_bytes(state)

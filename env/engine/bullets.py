@@ -1,0 +1,110 @@
+"""Firing, and what bullets hit."""
+
+import math
+
+from tankq.core.jit import Record, kernel
+from tankq.env import rules
+from tankq.env.engine.energy import lose_energy, set_energy
+from tankq.env.engine.state import Event, add_event
+from tankq.env.geometry import clamp, relative, segment_meets_square
+
+_NEAR = 40.0  # two bullets further apart than their two steps cannot have met
+
+
+@kernel
+def fire(world: Record, owner: int) -> None:
+    tank = world.tanks[owner]
+    if math.isnan(tank.orders.fire) or tank.gun_heat > 0 or tank.energy == 0:
+        return
+    power = min(tank.energy, clamp(tank.orders.fire, rules.MIN_POWER, rules.MAX_POWER))
+    lose_energy(world, tank, power)
+    tank.gun_heat = rules.firing_heat(power)
+
+    bullet = world.bullets[world.flying[world.bullet_count]]
+    bullet.id, bullet.owner, bullet.power, bullet.live = world.shots_fired, owner, power, True
+    bullet.heading = tank.gun_heading if math.isnan(tank.orders.fire_heading) else tank.orders.fire_heading
+    bullet.x = bullet.last_x = tank.x
+    bullet.y = bullet.last_y = tank.y
+    bullet.step_x = rules.bullet_speed(power) * math.sin(bullet.heading)
+    bullet.step_y = rules.bullet_speed(power) * math.cos(bullet.heading)
+    world.bullet_count += 1
+    world.shots_fired += 1
+
+
+@kernel
+def fly_bullets(world: Record) -> None:
+    for place in range(world.bullet_count):
+        bullet = world.bullets[world.flying[place]]
+        if bullet.live:
+            _fly(world, bullet)
+    for place in range(world.bullet_count - 1, -1, -1):
+        if not world.bullets[world.flying[place]].live:
+            world.bullet_count -= 1
+            last = world.bullet_count
+            world.flying[place], world.flying[last] = world.flying[last], world.flying[place]
+
+
+@kernel
+def _fly(world: Record, bullet: Record) -> None:
+    bullet.last_x, bullet.last_y = bullet.x, bullet.y
+    bullet.x += bullet.step_x
+    bullet.y += bullet.step_y
+    edge, box = rules.BULLET_RADIUS, world.hulls[1 - bullet.owner]
+    if not (edge < bullet.x < rules.FIELD_WIDTH - edge and edge < bullet.y < rules.FIELD_HEIGHT - edge):
+        _end(world, bullet, Event.BULLET_MISSED)
+    elif world.tanks[1 - bullet.owner].alive and segment_meets_square(
+        bullet.last_x - box.box_x, bullet.last_y - box.box_y, bullet.step_x, bullet.step_y, rules.HALF_TANK
+    ):
+        _hit_tank(world, bullet)
+    else:
+        for place in range(world.bullet_count):
+            other = world.bullets[world.flying[place]]
+            near = (abs(other.x - bullet.x) < _NEAR) & (abs(other.y - bullet.y) < _NEAR)
+            if near & other.live & (other.owner != bullet.owner) and _paths_cross(bullet, other):
+                _meet(world, bullet, other)
+                _meet(world, other, bullet)
+                break
+
+
+@kernel
+def _end(world: Record, bullet: Record, kind: Event) -> Record:
+    bullet.live = False
+    event = add_event(world.tanks[bullet.owner], kind)
+    event.power, event.x, event.y = bullet.power, bullet.x, bullet.y
+    return event
+
+
+@kernel
+def _meet(world: Record, bullet: Record, other: Record) -> None:
+    event = _end(world, bullet, Event.BULLET_HIT_BULLET)
+    event.heading, event.enemy_power = other.heading, other.power
+
+
+@kernel
+def _hit_tank(world: Record, bullet: Record) -> None:
+    owner, victim, score = world.tanks[bullet.owner], world.tanks[1 - bullet.owner], world.scores[bullet.owner]
+    damage = rules.bullet_damage(bullet.power)
+    score.bullet_damage += min(damage, victim.energy)
+    score.dealt += min(damage, victim.energy)
+    lose_energy(world, victim, damage)
+    if victim.energy == 0:
+        victim.alive = False
+        score.bullet_kill += rules.BULLET_KILL_SHARE * score.dealt
+    set_energy(owner, owner.energy + rules.ENERGY_RETURN * bullet.power, rules.ENERGY_FLOOR)
+
+    _end(world, bullet, Event.BULLET_HIT).energy = victim.energy
+    event = add_event(victim, Event.HIT_BY_BULLET)
+    event.power = event.enemy_power = bullet.power
+    event.heading, event.x, event.y = bullet.heading, bullet.x, bullet.y
+    event.bearing = relative(bullet.heading + math.pi - victim.heading)
+
+
+@kernel
+def _paths_cross(a: Record, b: Record) -> bool:
+    """Without tolerance, as in Robocode: for collinear paths, rounding decides."""
+    ax, ay, bx, by = a.x - a.last_x, a.y - a.last_y, b.x - b.last_x, b.y - b.last_y
+    gap_x, gap_y = b.last_x - a.last_x, b.last_y - a.last_y
+    cross = ax * by - ay * bx
+    return bool(
+        cross != 0 and 0 <= (gap_x * by - gap_y * bx) / cross <= 1 and 0 <= (gap_x * ay - gap_y * ax) / cross <= 1
+    )

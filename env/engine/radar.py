@@ -1,0 +1,37 @@
+"""What a tank's radar sees."""
+
+import math
+
+from tankq.core.jit import Record, kernel
+from tankq.env.geometry import length, relative, segment_meets_square
+from tankq.env.rules import HALF_TANK, RADAR_RANGE
+
+_BOX_REACH = 60.0  # no part of a box, even a stale one, is this far round the beam's arc from its tank
+
+
+@kernel
+def scan(world: Record, index: int) -> None:
+    tank, hull, enemy = world.tanks[index], world.hulls[index], world.tanks[1 - index]
+    tank.scanned = False
+    if not (hull.radar_active and tank.alive and enemy.alive):
+        return
+    dx, dy = enemy.x - tank.x, enemy.y - tank.y
+    direction, distance = math.atan2(dx, dy), length(dx, dy)
+    sweep = relative(tank.radar_heading - hull.last_radar_heading)
+    offset = relative(direction - hull.last_radar_heading)
+    beyond_sweep = max(offset - max(sweep, 0.0), min(sweep, 0.0) - offset)
+    if beyond_sweep > 0:
+        if beyond_sweep * distance > _BOX_REACH and distance > _BOX_REACH:
+            return
+        box = world.hulls[1 - index]
+        if not (_ray_meets(tank, hull.last_radar_heading, box) or _ray_meets(tank, tank.radar_heading, box)):
+            return
+    tank.scanned = True
+    tank.scan.bearing, tank.scan.distance = relative(direction - tank.heading), distance
+    tank.scan.heading, tank.scan.velocity, tank.scan.energy = enemy.heading, enemy.velocity, enemy.energy
+
+
+@kernel
+def _ray_meets(tank: Record, heading: float, box: Record) -> bool:
+    dx, dy = RADAR_RANGE * math.sin(heading), RADAR_RANGE * math.cos(heading)
+    return segment_meets_square(tank.x - box.box_x, tank.y - box.box_y, dx, dy, HALF_TANK)

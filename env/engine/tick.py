@@ -1,0 +1,90 @@
+"""The order of things in a round and in a tick."""
+
+import math
+
+from tankq.core.jit import Record, clear, kernel
+from tankq.core.rng import below, uniform
+from tankq.env import rules
+from tankq.env.engine.bullets import fire, fly_bullets
+from tankq.env.engine.driving import boxes_overlap, move_tank, refresh_box
+from tankq.env.engine.energy import drain
+from tankq.env.engine.radar import scan
+from tankq.env.engine.state import MAX_BULLETS, withdraw_orders
+from tankq.env.geometry import TURN
+
+
+@kernel
+def start_round(world: Record, rng: Record) -> None:
+    clear(world)
+    for slot in range(MAX_BULLETS):
+        world.flying[slot] = slot
+    margin = 2 * rules.HALF_TANK
+    while boxes_overlap(world):
+        for index in range(2):
+            x = margin + uniform(rng) * (rules.FIELD_WIDTH - 2 * margin)
+            y = margin + uniform(rng) * (rules.FIELD_HEIGHT - 2 * margin)
+            place_tank(world, index, x, y, uniform(rng) * TURN)
+
+
+@kernel
+def place_tank(world: Record, index: int, x: float, y: float, heading: float) -> None:
+    tank = world.tanks[index]
+    tank.x, tank.y = x, y
+    tank.heading = tank.gun_heading = tank.radar_heading = heading
+    tank.energy, tank.gun_heat, tank.max_velocity = rules.START_ENERGY, rules.START_HEAT, rules.MAX_SPEED
+    tank.alive = True
+    withdraw_orders(tank.orders)
+    refresh_box(tank, world.hulls[index])
+
+
+@kernel
+def obey_orders(world: Record) -> None:
+    """The first half of a tick: orders replace the remainders they name, and guns fire."""
+    for index in range(2):
+        tank, orders = world.tanks[index], world.tanks[index].orders
+        if tank.energy > 0 and not math.isnan(orders.ahead):
+            tank.distance_remaining = orders.ahead
+        if tank.energy > 0 and not math.isnan(orders.turn):
+            tank.turn_remaining = orders.turn
+        if not math.isnan(orders.turn_gun):
+            tank.gun_turn_remaining = orders.turn_gun
+        if not math.isnan(orders.turn_radar):
+            tank.radar_turn_remaining = orders.turn_radar
+        if not math.isnan(orders.max_velocity):
+            tank.max_velocity = min(abs(orders.max_velocity), rules.MAX_SPEED)
+        world.hulls[index].radar_active = orders.rescan
+        tank.event_count = 0
+        fire(world, index)
+        withdraw_orders(orders)
+
+
+@kernel
+def shuffle(world: Record, rng: Record) -> int:
+    """Put the bullets in a random flying order, and draw the tank that moves first."""
+    for last in range(world.bullet_count - 1, 0, -1):
+        place = below(rng, last + 1)
+        world.flying[place], world.flying[last] = world.flying[last], world.flying[place]
+    return below(rng, 2)
+
+
+@kernel
+def resolve(world: Record, first_mover: int) -> None:
+    """The second half of a tick: bullets fly, tanks move, radars scan, and a death decides the round."""
+    fly_bullets(world)
+    draining = world.quiet_ticks > rules.INACTIVITY_TICKS
+    for turn in range(2):
+        index = first_mover ^ turn
+        if world.tanks[index].alive:
+            move_tank(world, index)
+            if draining:
+                drain(world.tanks[index])
+    world.time += 1
+    world.quiet_ticks += 1
+    for index in range(2):
+        scan(world, index)
+        world.tanks[index].time = world.time
+        if not world.tanks[1 - index].alive:
+            world.over = True
+            if world.tanks[index].alive:
+                world.scores[index].survival = rules.SURVIVAL_POINTS
+                world.scores[index].last_survivor = rules.LAST_SURVIVOR_POINTS
