@@ -1,0 +1,157 @@
+"""The agent as users call it."""
+
+import math
+from pathlib import Path
+from typing import Any, Self
+
+import gymnasium
+import numpy as np
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
+from numpy.typing import ArrayLike
+
+from tankq.agent.battle_loop import BattleLoop
+from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill, state_of
+from tankq.agent.learning import begin_episode, learn, scheduled
+from tankq.agent.policy import Policy
+from tankq.agent.problem import Problem, wrappers
+from tankq.agent.q_function import weights_of
+from tankq.agent.settings import MAX_STEPS, Settings, preset_settings
+from tankq.core.archive import replace_files
+from tankq.core.checks import check_range
+from tankq.core.errors import TankqError
+from tankq.core.jit import Array, specialise
+from tankq.env.gym_env import TankBattle
+from tankq.env.players import name_of
+
+MAX_SEED = 2**32 - 1
+
+
+class Diverged(TankqError):
+    """The weights are no longer finite."""
+
+
+class Agent(Policy):
+    """Learns a Q-function online, on any Gymnasium env with flat observations and discrete actions.
+
+    Any field of `Settings` can be given by name, on top of a preset: `Agent(env, preset="classic", hidden=16)`.
+    """
+
+    def __init__(
+        self,
+        env: gymnasium.Env[Any, Any] | Problem,
+        seed: int = 0,
+        *,
+        settings: Settings | None = None,
+        preset: str = "default",
+        **changes: Any,
+    ) -> None:
+        check_range("seed", seed, 0, MAX_SEED, whole=True)
+        self.env, problem = (None, env) if isinstance(env, Problem) else (env, Problem.of(env))
+        super().__init__((settings or Settings()).changed(preset_settings(preset) | changes), problem, int(seed))
+        self._battle = _plain_battle(self.env) if self.env else None
+        self._seeded = False
+
+    @property
+    def steps(self) -> int:
+        return int(self.learner.progress["steps"])
+
+    @property
+    def epsilon(self) -> float:
+        return float(scheduled(self.learner.plan, self.steps)[0])
+
+    def learn(self, steps: int) -> Self:
+        """Train for this many more steps. Two calls give exactly the same agent as one call for their sum."""
+        check_range("steps", steps, 0, MAX_STEPS, whole=True)
+        if self.env is None:
+            raise TankqError("This agent has no env to learn in: load it with Agent.load(path, env).")
+        stop, progress = self.steps + int(steps), self.learner.progress
+        loop = BattleLoop(self._battle.match, self.learner) if self._battle else None
+        begin = specialise(begin_episode, self.learner, self.learner.observation)
+        while self.steps < stop and math.isfinite(progress["tally"]["td_error"]):
+            if not progress["in_episode"]:
+                seed = None if self._seeded else self.seed + self.steps * (MAX_SEED + 1)
+                begin(self.learner, self._vector(self.env.reset(seed=seed)[0]))
+                self._seeded = True
+            if loop and loop.can_seat(loop.match.players[1]):
+                if loop.run(stop):
+                    self._end_episode(loop.match.outcome)
+            else:
+                self._run_episode(self.env, stop)
+        finite = all(np.isfinite(array).all() for array in weights_of(self.learner.q).values())
+        if not (finite and math.isfinite(progress["tally"]["td_error"])):
+            raise Diverged(
+                f"The weights stopped being finite by step {self.steps:,}: lower learning_rate "
+                f"(now {self.settings.learning_rate:g}) or reward_scale, and check that the env gives finite numbers."
+            )
+        return self
+
+    def _run_episode(self, env: gymnasium.Env[Any, Any], stop: int) -> None:
+        """The twin of the compiled `run_round`, for any env."""
+        learner, first = self.learner, self.problem.first_action
+        seen, action, space = learner.observation.copy(), int(learner.progress["action"]), env.observation_space
+        learn_step, flat = specialise(learn, learner, 0.0, seen, False), isinstance(space, gymnasium.spaces.Box)
+        for _ in range(stop - self.steps):
+            observation, reward, terminated, truncated, info = env.step(action + first)
+            seen[:] = observation if flat else gymnasium.spaces.flatten(space, observation)
+            action = learn_step(learner, float(reward), seen, bool(terminated))
+            if terminated or truncated:
+                self._end_episode(info.get("outcome", 0))
+                return
+
+    def _end_episode(self, outcome: int) -> None:
+        progress, tally = self.learner.progress, self.learner.progress["tally"]
+        progress["in_episode"] = False
+        progress["episodes"] += 1
+        tally["episodes"] += 1
+        tally["wins"] += outcome == 1
+        tally["returns"] += progress["episode_return"]
+
+    def _vector(self, observation: ArrayLike) -> Array:
+        if self.env and not isinstance(self.env.observation_space, gymnasium.spaces.Box):
+            return super()._vector(np.asarray(gymnasium.spaces.flatten(self.env.observation_space, observation)))
+        return super()._vector(observation)
+
+    def checkpoint(self) -> Checkpoint:
+        arrays = state_of(self.learner)
+        if self._battle and self._seeded:
+            arrays["battle"] = self._battle.match.state
+        return Checkpoint(self.settings, self.problem, self.seed, self._setup(), {}, arrays)
+
+    def save(self, path: str | Path) -> None:
+        """Write all that is needed to act, or to carry on learning exactly, to a file or into a folder."""
+        replace_files({checkpoint_file(path): self.checkpoint().to_bytes()})
+
+    @classmethod
+    def load(cls, path: str | Path, env: gymnasium.Env[Any, Any] | None = None) -> Self:
+        """Open a saved agent or a run folder. Give an env to learn on: the same battle resumes mid-round."""
+        file = checkpoint_file(path)
+        saved = Checkpoint.read(file)
+        agent = cls(env or saved.problem, saved.seed, settings=saved.settings)
+        agent.name = str(path)
+        agent.restore(saved, file)
+        return agent
+
+    def restore(self, saved: Checkpoint, file: Path) -> None:
+        if saved.problem != self.problem:
+            raise TankqError(f"{file} was made for {saved.problem}, not {self.problem}: use it with that env.")
+        fill(state_of(self.learner), saved.arrays, file)
+        if self._battle and "battle" in saved.arrays and saved.setup == self._setup():
+            state = np.zeros_like(self._battle.match.state)
+            fill({"battle": state}, saved.arrays, file)
+            self._battle.match.restore(state)
+            self._battle.playing = self._seeded = True
+        else:
+            self.learner.progress["in_episode"] = False
+
+    def _setup(self) -> str:
+        if not self._battle:
+            return ""
+        match = self._battle.match
+        return repr((list(map(name_of, match.opponents)), match.shares, match.rewards, match.max_ticks))
+
+
+def _plain_battle(env: gymnasium.Env[Any, Any]) -> TankBattle | None:
+    """The battle inside an env, if nothing of the user's would be bypassed by going straight to it."""
+    core = env.unwrapped
+    unaltered = all(type(wrapper) in (OrderEnforcing, PassiveEnvChecker) for wrapper in wrappers(env))
+    return core if unaltered and type(core) is TankBattle and core.render_mode != "human" else None

@@ -1,0 +1,70 @@
+"""The compiled loop over a round of the built-in battle."""
+
+from typing import Any
+
+import numpy as np
+
+from tankq.agent.learning import Learner, learn
+from tankq.agent.policy import Policy
+from tankq.agent.q_function import QFunction, evaluate
+from tankq.core.jit import Array, Record, entry, specialise
+from tankq.env.actions import TICKS_PER_STEP
+from tankq.env.battle import NO_ACTION, Driver, observe_seat, step
+from tankq.env.match import Match
+from tankq.env.players import Script
+
+GREEDY = -1  # as `stop`: play the whole round, without exploring or learning
+
+
+@entry
+def run_round(battle: Record, learner: Learner, seen: Array, rival: QFunction, rival_seen: Array, stop: int) -> bool:
+    """Play and learn until the round ends (True) or the learner has made `stop` steps. `rival` may be unused."""
+    action, rival_action = learner.progress.action, NO_ACTION
+    if stop == GREEDY:
+        observe_seat(battle, np.int64(0), seen)
+    while stop == GREEDY or learner.progress.steps < stop:
+        if stop == GREEDY:
+            action = evaluate(learner.q, seen)
+        if battle.seats[1].driver == Driver.POLICY:
+            observe_seat(battle, np.int64(1), rival_seen)
+            rival_action = evaluate(rival, rival_seen)
+        reward, terminated, truncated = step(battle, action, rival_action, np.int64(TICKS_PER_STEP), seen)
+        if stop != GREEDY:
+            action = learn(learner, reward, seen, terminated)
+        if terminated or truncated:
+            return True
+    return False
+
+
+class BattleLoop:
+    """Runs `run_round` for a learner in the first seat of a match."""
+
+    def __init__(self, match: Match, learner: Learner) -> None:
+        self.match, self.learner = match, learner
+        seen = match.observation
+        self._run_round = specialise(run_round, match.battle, learner, seen, learner.q, seen, GREEDY)
+
+    @staticmethod
+    def can_seat(player: Any) -> bool:
+        return isinstance(player, Script) or getattr(type(player), "act", None) is Policy.act
+
+    def run(self, stop: int) -> bool:
+        match, opponent = self.match, self.match.players[1]
+        rival = opponent.learner if isinstance(opponent, Policy) else self.learner
+        seen = np.empty_like(rival.observation)
+        return self._run_round(match.battle, self.learner, match.observation, rival.q, seen, stop)
+
+
+def play_rounds(match: Match, rounds: int) -> list[dict[str, Any]]:
+    """The results of a match's next rounds, played compiled wherever the players allow."""
+    player = match.players[0]
+    loop = BattleLoop(match, player.learner) if isinstance(player, Policy) and BattleLoop.can_seat(player) else None
+    results = []
+    for _ in range(rounds):
+        match.start_round()
+        if loop and loop.can_seat(match.players[1]):
+            loop.run(GREEDY)
+        else:
+            match.step(ticks=match.max_ticks)
+        results.append(match.result())
+    return results

@@ -1,0 +1,143 @@
+"""The battle as a Gymnasium env."""
+
+import math
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from tankq.core.errors import TankqError, unknown_name
+from tankq.core.jit import Array
+from tankq.env.actions import TICKS_PER_STEP, action_set
+from tankq.env.battle import NO_ACTION
+from tankq.env.match import MAX_TICKS, Match, checked_action
+from tankq.env.players import Opponent
+from tankq.env.reward import DEFAULT_WEIGHTS
+
+
+class TankBattle(gymnasium.Env[Array, Any]):
+    """A one-on-one round of Robocode 1.9.3.9 on an 800 × 600 field.
+
+    ```python
+    env = gymnasium.make("tankq.env:TankBattle-v0", opponent="tracker", render_mode="rgb_array")
+    ```
+
+    ## Actions
+    An action is held for 4 ticks, and the radar locks on by itself. `action_branches` gives the size of each
+    part of an action, the last counting fastest.
+
+    - `actions="tactical"`, `Discrete(70)`: 10 × move + gun. Moves 0-2 keep circling the enemy the same way
+      while closing, staying level or opening; 3-5 do so the other way; 6 stops. Gun 0 holds fire; 1-3, 4-6
+      and 7-9 fire with power 0.5, 1.9 and 3, aiming by circular prediction, by the enemy's habits in this
+      battle, or by its latest dodges.
+    - `actions="raw"`, `Discrete(126)`: throttle (reverse, brake, forward) × body turn (left, none, right) ×
+      gun turn (−10, −3, −1, 0, 1, 3 or 10° a tick) × fire (hold, power 3). Nothing is aimed or steered.
+
+    ## Observations
+    A float32 vector within ±1, named by `feature_names`. It is made only of what a real robot can know: its
+    own state, radar scans, events, and the enemy shots that drops in energy give away.
+
+    ## Rewards
+    The sum of these terms, whose weights `rewards` can change, as in `rewards={"lead": 0}`:
+
+    | Term | Weight | For |
+    |---|---|---|
+    | `lead` | 1 | each 10 by which our energy lead grows |
+    | `dealt` | 0 | each 10 of damage done |
+    | `taken` | 0 | each 10 of damage suffered, subtracted |
+    | `result` | 2 | a win; subtracted for a loss |
+
+    ## Episodes
+    An episode is one round of a 35-round battle. Both tanks remember each other's habits until the battle
+    ends. `reset(seed=...)` starts a new battle and fixes everything that is random; `reset()` starts the
+    next round. A round is *terminated* when a tank dies, and *truncated* after `max_ticks`. The last step's
+    `info` has `outcome` (1, 0 or −1), the Robocode `score` and `enemy_score`, and `ticks`.
+
+    ## Opponents
+    `opponent` is a built-in name (`circler` by default), a group (`samples`, `rivals`), a policy (any object
+    with `act(observation)`, such as a loaded `Agent`), or a Python robot from `Sight` to `Orders`. Given a
+    list, each battle draws one entry.
+    """
+
+    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponent: Opponent | Sequence[Opponent] = "circler",
+        actions: str = "tactical",
+        rewards: dict[str, float] | None = None,
+        max_ticks: int = MAX_TICKS,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
+        if not isinstance(max_ticks, int | np.integer) or max_ticks < 1:
+            raise TankqError(f"max_ticks is {max_ticks!r}: give a whole number of at least 1.")
+        self.match = Match(None, opponent, actions=actions, rewards=_weights(rewards or {}), max_ticks=max_ticks)
+        chosen = action_set(actions)
+        self.action_branches, self.feature_names, self._action_count = chosen.shape, chosen.features, chosen.size
+        self.action_space = gymnasium.spaces.Discrete(chosen.size)
+        self.observation_space = gymnasium.spaces.Box(-1, 1, (len(chosen.features),), np.float32)
+        self.render_mode = render_mode
+        self.playing = False
+        self._viewer: Any = None
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is not None or not self.match.battle["round"]:
+            self.match.start_battle(int(self.np_random.integers(2**63)))
+        self.match.start_round()
+        self.playing = True
+        if self.render_mode == "human":
+            self.render()
+        return self.match.observe(), {}
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if not self.playing:
+            raise gymnasium.error.ResetNeeded("No round is in progress: call reset() before step().")
+        if type(action) not in (int, np.int64) or not 0 <= action < self._action_count:
+            action = checked_action(action, self._action_count)
+        match = self.match
+        if self.render_mode:
+            reward, terminated, truncated = self._view().step(action)
+        elif match.all_compiled:
+            reward, terminated, truncated = match.compiled_step(
+                match.battle, action, NO_ACTION, TICKS_PER_STEP, match.observation
+            )
+        else:
+            reward, terminated, truncated = match.step(action)
+        if terminated or truncated:
+            self.playing = False
+            return match.observation.copy(), reward, terminated, truncated, match.result()
+        return match.observation.copy(), reward, False, False, {}
+
+    def render(self) -> Any:
+        if not self.match.battle["round"]:
+            raise gymnasium.error.ResetNeeded("There is nothing to draw yet: call reset() before render().")
+        return self._view().render() if self.render_mode else None
+
+    def _view(self) -> Any:
+        if self._viewer is None:
+            from tankq.env.view.viewer import Viewer
+
+            self._viewer = Viewer(self.match, window=self.render_mode == "human")
+        return self._viewer
+
+    def close(self) -> None:
+        if self._viewer is not None:
+            self._viewer.close()
+            self._viewer = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_viewer": None}
+
+
+def _weights(changes: dict[str, float]) -> dict[str, float]:
+    for name, weight in changes.items():
+        if name not in DEFAULT_WEIGHTS:
+            raise unknown_name("reward", name, DEFAULT_WEIGHTS)
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise TankqError(f"The reward weight {name} is {weight!r}: give a finite number.")
+    return DEFAULT_WEIGHTS | changes

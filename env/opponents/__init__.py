@@ -1,0 +1,1 @@
+"""The built-in opponents: Robocode's sample robots, and the rivals."""

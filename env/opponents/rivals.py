@@ -1,0 +1,96 @@
+"""The rivals: one robot built from the game's well-known techniques, which a style selects and tunes."""
+
+import math
+from enum import IntEnum
+
+from tankq.core.jit import Record, kernel, record
+from tankq.core.rng import uniform
+from tankq.env import rules
+from tankq.env.geometry import clamp
+from tankq.env.opponents.surfing import safest_way
+from tankq.env.senses.incoming import soonest_wave
+from tankq.env.senses.outgoing import USUAL_POWER, send_wave
+from tankq.env.senses.state import Aim
+from tankq.env.senses.tracking import enemy_motion, my_motion
+from tankq.env.steering import FULL_THROTTLE, drive_towards, orbit, shoot
+
+POINT_BLANK = 150.0
+
+
+class Movement(IntEnum):
+    RAM = 0  # drives at where the enemy is heading
+    ORBIT = 1  # reverses at random, every `leg` ticks on average
+    WANDER = 2  # picks a way and a speed at random, for a random part of `leg` bullet flights
+    SURF = 3  # goes where the enemy's waves have been safest
+    OSCILLATE = 4  # reverses every `leg` ticks exactly
+    STOP_AND_GO = 5  # moves for `leg` ticks after each enemy shot
+
+
+# `scatter` is the largest random error of an aim, in guess factors. `thrift` is the energy below which shots
+# weaken. `flatten` is how much a surfer shuns the places it has often been.
+STYLE = record(
+    movement=int,
+    distance=float,
+    leg=float,
+    flatten=float,
+    aim=int,
+    power=float,
+    scatter=float,
+    thrift=float,
+)
+INTENT = record(way=float, moving=bool, leg_end=float, waves_seen=int, aim_error=float)
+
+
+@kernel
+def run_rival(style: Record, intent: Record, senses: Record, memory: Record, tank: Record, rng: Record) -> None:
+    """Give this tick's orders."""
+    if not senses.found:
+        intent.way, intent.moving = 1.0 if uniform(rng) < 0.5 else -1.0, True
+        return
+    me, enemy = my_motion(senses), enemy_motion(senses)
+    if style.movement == Movement.RAM:
+        lead = math.asin(clamp(enemy.lateral / rules.MAX_SPEED, -1.0, 1.0)) * min(me.distance / 400, 0.6)
+        drive_towards(tank, enemy.bearing + lead, FULL_THROTTLE)
+    else:
+        outward = clamp(1.5 * (1 - me.distance / style.distance), -0.35, 0.85)
+        outward = min(outward, max(0.35, POINT_BLANK / me.distance))
+        if style.movement == Movement.SURF:
+            _surf(style, intent, senses, outward)
+        else:
+            _pick_leg(style, intent, senses, tank, rng)
+        orbit(tank, me, intent.way, outward, intent.moving)
+
+    power = rules.MAX_POWER if me.distance < POINT_BLANK else style.power * min(tank.energy / style.thrift, 1.0)
+    fired = shoot(senses, memory, tank, style.aim, max(power, rules.MIN_POWER), intent.aim_error)
+    if fired > 0:
+        intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
+    if style.aim >= Aim.HABIT:
+        send_wave(senses, memory, fired, False)
+
+
+@kernel
+def _surf(style: Record, intent: Record, senses: Record, outward: float) -> None:
+    if senses.time % 2 == 0:  # thinking every tick is no stronger
+        slot, ticks = soonest_wave(senses, 0.0)
+        wave = senses.incoming.ring[slot]
+        way = intent.way if ticks < 0 else safest_way(wave, my_motion(senses), senses.time, outward, style.flatten)
+        intent.way, intent.moving = intent.way if way == 0 else way, way != 0
+
+
+@kernel
+def _pick_leg(style: Record, intent: Record, senses: Record, tank: Record, rng: Record) -> None:
+    if style.movement == Movement.STOP_AND_GO:
+        if senses.incoming.launched > intent.waves_seen:
+            intent.waves_seen, intent.leg_end = senses.incoming.launched, senses.time + style.leg
+            intent.way = -intent.way if uniform(rng) < 0.25 else intent.way
+        intent.moving = senses.time < intent.leg_end or my_motion(senses).distance < 2 * POINT_BLANK
+    elif senses.time >= intent.leg_end:
+        leg = style.leg
+        if style.movement == Movement.ORBIT:
+            leg *= -math.log(1 - uniform(rng))
+        elif style.movement == Movement.WANDER:
+            leg *= uniform(rng) * my_motion(senses).distance / rules.bullet_speed(USUAL_POWER)
+            tank.orders.max_velocity = min(2 + 24 * uniform(rng), rules.MAX_SPEED)
+        if style.movement != Movement.WANDER or uniform(rng) < 0.6:
+            intent.way = -intent.way
+        intent.leg_end = senses.time + leg

@@ -1,0 +1,73 @@
+"""The four rivals, the random variants to train against, and the variants kept out of training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tankq.core.jit import Record
+from tankq.env.opponents.rivals import STYLE, Movement
+from tankq.env.senses.habits import SEGMENTATION_COUNT
+from tankq.env.senses.state import Aim
+
+
+@dataclass(frozen=True)
+class Style:
+    """The fields of a STYLE, and how the rival's gun and its surfing weigh the SEGMENTATIONS."""
+
+    movement: Movement
+    aim: Aim
+    distance: float = 450
+    power: float = 1.9
+    leg: float = 1
+    flatten: float = 0
+    scatter: float = 0
+    thrift: float = 20
+    gun_trust: tuple[float, ...] = (0.2, 1, 3, 0, 0, 0)
+    gun_depth: float = 1000
+    surf_trust: tuple[float, ...] = (1, 2, 0, 0, 0, 0)
+
+    def apply(self, style: Record, memory: Record) -> None:
+        for name in STYLE.names or ():
+            style[name] = getattr(self, name)
+        memory.enemy_visits.trust, memory.enemy_visits.depth = self.gun_trust, self.gun_depth
+        memory.enemy_recent.trust = self.gun_trust if self.aim == Aim.RECENT else 0
+        memory.enemy_shots.trust = self.surf_trust
+        memory.own_visits.trust = self.surf_trust if self.flatten else 0
+
+
+RIVALS = {
+    "rammer": Style(Movement.RAM, Aim.LINEAR, power=2.5),
+    "circler": Style(Movement.ORBIT, Aim.CIRCULAR, distance=350, power=2, leg=30),
+    "guesser": Style(Movement.WANDER, Aim.HABIT),
+    "surfer": Style(Movement.SURF, Aim.HABIT),
+}
+
+# Each has a movement, a distance or a gun that `random_variant` never draws.
+HOLDOUTS = {
+    "oscillator": Style(Movement.OSCILLATE, Aim.HABIT, distance=400, leg=22, gun_trust=(0, 0, 0, 1, 0, 0)),
+    "stopper": Style(Movement.STOP_AND_GO, Aim.HABIT, leg=7, gun_trust=(0.1, 0, 0, 0, 1, 0)),
+    "sniper": Style(Movement.WANDER, Aim.RECENT, distance=700, power=1.2, leg=1.8),
+    "brawler": Style(Movement.ORBIT, Aim.HABIT, distance=160, power=3, leg=18),
+    "duellist": Style(Movement.SURF, Aim.HABIT, distance=220, power=2.6, gun_trust=(0, 0, 0, 0, 0, 1)),
+}
+
+
+def random_variant(generator: np.random.Generator) -> Style:
+    def trust() -> tuple[float, ...]:
+        used = generator.random(SEGMENTATION_COUNT) < 0.5
+        return (0.2, *(used * generator.uniform(0.5, 3, SEGMENTATION_COUNT))[1:])
+
+    movement = Movement(generator.choice(4, p=(0.08, 0.17, 0.25, 0.5)))
+    return Style(
+        movement,
+        Aim(generator.choice(len(Aim), p=(0.04, 0.08, 0.13, 0.55, 0.2))),
+        distance=generator.uniform(250, 600),
+        power=generator.uniform(1.0, 3.0),
+        leg=generator.uniform(12, 70) if movement == Movement.ORBIT else generator.uniform(0.5, 1.5),
+        flatten=generator.choice((0, 0, 1)),
+        scatter=generator.choice((0, 0, 0, 0, 0.2, 0.8)),
+        thrift=generator.uniform(1, 60),
+        gun_trust=trust(),
+        gun_depth=10 ** generator.uniform(1, 3),
+        surf_trust=trust(),
+    )

@@ -1,0 +1,49 @@
+"""Wave surfing: play each way of moving forward until the wave arrives, and take the safest."""
+
+import math
+
+from tankq.core.jit import Record, kernel
+from tankq.env import rules
+from tankq.env.geometry import clamp, clip, length
+from tankq.env.senses.habits import height
+from tankq.env.senses.waves import place_factor
+from tankq.env.steering import FULL_THROTTLE, orbit_course
+
+
+@kernel
+def safest_way(wave: Record, me: Record, time: int, outward: float, flatten: float) -> float:
+    """1 to circle clockwise, −1 for anticlockwise, 0 to stop."""
+    safest, least = 0.0, math.inf
+    for way in (me.direction, -me.direction, 0.0):
+        x, y = _meeting_place(wave, me, time, way, outward)
+        factor = place_factor(wave, x, y)
+        danger = height(wave.threat, factor) + flatten * height(wave.visits, factor)
+        danger /= length(x - wave.x, y - wave.y)  # sliding along a wall can lead close to the enemy
+        if danger < least:
+            safest, least = way, danger
+    return safest
+
+
+@kernel
+def _meeting_place(wave: Record, me: Record, time: int, way: float, outward: float) -> tuple[float, float]:
+    """Where the wave finds the tank. The heading is kept as a unit vector, which spares the trigonometry."""
+    x, y, velocity = me.x, me.y, me.velocity
+    east, north = math.sin(me.heading), math.cos(me.heading)
+    radius = (time + 1 - wave.time) * wave.speed
+    while way != 0 or velocity != 0:
+        distance = length(x - wave.x, y - wave.y)
+        if distance <= radius:
+            break
+        throttle = 0.0
+        if way != 0:
+            dx, dy = orbit_course(x, y, (x - wave.x) / distance, (y - wave.y) / distance, way, outward)
+            gear = math.copysign(1.0, dx * east + dy * north)
+            sin = clip(gear * (dx * north - dy * east), rules.body_turn_limit(velocity))
+            cos = 1 - sin * sin / 2
+            east, north = east * cos + north * sin, north * cos - east * sin
+            throttle = gear * FULL_THROTTLE
+        velocity = rules.next_velocity(velocity, throttle, rules.MAX_SPEED)
+        x = clamp(x + velocity * east, rules.HALF_TANK, rules.FIELD_WIDTH - rules.HALF_TANK)
+        y = clamp(y + velocity * north, rules.HALF_TANK, rules.FIELD_HEIGHT - rules.HALF_TANK)
+        radius += wave.speed
+    return x, y

@@ -1,0 +1,99 @@
+"""Eligibility traces with an intentional step size (after arXiv 2604.19033).
+
+The step is sized so that an update corrects about the share `rate` of the error, whatever the scale of the
+weights. With gradient g, trace z, and r the reciprocal of each weight's typical |g|:
+
+    z ← decay · z + g        w ← w + rate · error · r z / √(mean(Σ r g²) · Σ r z²)
+
+A layer's g is an outer product of two vectors, so r is kept as one too. That saves a square root per weight.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tankq.core.jit import Array, Record, kernel, new, record, vector_kernel
+from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs
+
+POWER_MEMORY = 1000  # updates
+POWER_FLOOR = 1e-8
+TINY = 1e-15  # keeps an idle trace, and its square, from decaying into the slow denormal numbers
+TOTALS = record(updates=int, gradient_size=float)
+
+
+class Scales(NamedTuple):
+    """The running mean square of each entry of the four vectors behind g. Each has a second row for 1/√ of it."""
+
+    totals: Record
+    inputs: Array
+    hidden_delta: Array
+    hidden: Array
+    output_delta: Array
+
+
+POWER, SCALE = 0, 1
+
+
+def new_scales(net: Layers) -> Scales:
+    vectors = net.inputs, net.hidden_delta, net.hidden, net.output_delta
+    return Scales(new(TOTALS), *(np.zeros((2, len(vector)), vector.dtype) for vector in vectors))
+
+
+@kernel
+def intentional_update(net: Layers, scales: Scales, error: float, rate: float, decay: float, cut: bool) -> None:
+    """One update after a forward pass, for the sum of the outputs marked 1 in `net.output_delta`.
+
+    `cut` forgets the earlier traces.
+    """
+    back_to_outputs(net)
+    back_to_hidden(net)
+    totals = scales.totals
+    totals.updates += 1
+    share = 1 / min(totals.updates, POWER_MEMORY)
+    size = _rescale(scales.inputs, net.inputs, share) * _rescale(scales.hidden_delta, net.hidden_delta, share)
+    size += _rescale(scales.hidden, net.hidden, share) * _rescale(scales.output_delta, net.output_delta, share)
+    totals.gradient_size += (size - totals.gradient_size) * max(1 / totals.updates, 1 - decay)
+
+    keep = 0.0 if cut else decay
+    trace_size = _trace(net.hidden_change, keep, net.inputs, net.hidden_delta, scales.inputs, scales.hidden_delta)
+    trace_size += _trace(net.output_change, keep, net.output_delta, net.hidden, scales.output_delta, scales.hidden)
+    step = rate * error / (math.sqrt(totals.gradient_size * trace_size) + 1e-12)
+    _follow(net.hidden_weights, net.hidden_change, step, scales.inputs[SCALE], scales.hidden_delta[SCALE])
+    _follow(net.output_weights, net.output_change, step, scales.output_delta[SCALE], scales.hidden[SCALE])
+
+
+@vector_kernel
+def _rescale(statistics: Array, vector: Array, share: float) -> float:
+    """Take in a vector, and return its Σ r v²."""
+    real = vector.dtype.type
+    powers, scales, size = statistics[POWER], statistics[SCALE], real(0)
+    for index in range(len(vector)):
+        square = vector[index] * vector[index]
+        powers[index] += real(share) * (square + real(POWER_FLOOR) - powers[index])
+        scales[index] = real(1) / np.sqrt(powers[index])
+        size += scales[index] * square
+    return float(size)
+
+
+@vector_kernel
+def _trace(trace: Array, keep: float, left: Array, right: Array, left_stats: Array, right_stats: Array) -> float:
+    """z ← keep · z + leftᵀ right, and return Σ r z²."""
+    real = trace.dtype.type
+    right_scales, size = right_stats[SCALE], real(0)
+    for row in range(len(left)):
+        factor, row_size = left[row], real(0)
+        for column in range(len(right)):
+            value = real(keep) * trace[row, column] + (factor * right[column] + real(TINY))
+            trace[row, column] = value
+            row_size += right_scales[column] * value * value
+        size += left_stats[SCALE, row] * row_size
+    return float(size)
+
+
+@vector_kernel
+def _follow(weights: Array, trace: Array, step: float, left_scales: Array, right_scales: Array) -> None:
+    for row in range(len(left_scales)):
+        gain = weights.dtype.type(step) * left_scales[row]
+        for column in range(len(right_scales)):
+            weights[row, column] += gain * right_scales[column] * trace[row, column]

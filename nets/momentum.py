@@ -1,0 +1,51 @@
+"""Backpropagation with momentum, as in Fausett's *Fundamentals of Neural Networks*."""
+
+from tankq.core.jit import Array, entry, kernel, vector_kernel
+from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs, forward
+
+TINY = 1e-30  # keeps an idle weight's change from decaying into the slow denormal numbers
+
+
+@kernel
+def momentum_update(net: Layers, rate: float, momentum: float) -> None:
+    """One update after a forward pass, from the errors t − y in `net.output_delta`.
+
+    The hidden error is taken with the V just updated. That is not the exact gradient, but with the old V
+    bipolar XOR converges in only about a third of trials.
+    """
+    back_to_outputs(net)
+    _move(net.output_weights, net.output_change, net.output_delta, net.hidden, rate, momentum)
+    back_to_hidden(net)
+    _move(net.hidden_weights, net.hidden_change, net.inputs, net.hidden_delta, rate, momentum)
+
+
+@vector_kernel
+def _move(weights: Array, change: Array, left: Array, right: Array, rate: float, momentum: float) -> None:
+    """Δ ← ρ Δ + α leftᵀ right, then weights ← weights + Δ"""
+    real = weights.dtype.type
+    for row in range(len(left)):
+        gain = real(rate) * left[row]
+        for column in range(len(right)):
+            step = real(momentum) * change[row, column] + (gain * right[column] + real(TINY))
+            change[row, column] = step
+            weights[row, column] += step
+
+
+@entry
+def train_epochs(
+    net: Layers, inputs: Array, targets: Array, rate: float, momentum: float, target_error: float, errors: Array
+) -> int:
+    """Train pattern by pattern, noting each epoch's summed E in `errors`. Returns the number of epochs run."""
+    for epoch in range(len(errors)):
+        errors[epoch] = 0.0
+        for pattern in range(len(inputs)):
+            for index in range(inputs.shape[1]):
+                net.inputs[index] = inputs[pattern, index]
+            forward(net)
+            for output in range(len(net.outputs)):
+                net.output_delta[output] = targets[pattern, output] - net.outputs[output]
+                errors[epoch] += 0.5 * net.output_delta[output] ** 2
+            momentum_update(net, rate, momentum)
+        if not errors[epoch] >= target_error:  # reached, or no longer a number
+            return epoch + 1
+    return len(errors)
