@@ -15,15 +15,13 @@ from tankq.agent.learning import begin_episode, learn, scheduled
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem, wrappers
 from tankq.agent.q_function import weights_of
-from tankq.agent.settings import MAX_STEPS, Settings, preset_settings
+from tankq.agent.settings import MAX_SEED, MAX_STEPS, Settings, preset_settings
 from tankq.core.archive import replace_files
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.core.jit import Array, specialise
 from tankq.env.gym_env import TankBattle
 from tankq.env.players import name_of
-
-MAX_SEED = 2**32 - 1
 
 
 class Diverged(TankqError):
@@ -47,7 +45,9 @@ class Agent(Policy):
     ) -> None:
         check_range("seed", seed, 0, MAX_SEED, whole=True)
         self.env, problem = (None, env) if isinstance(env, Problem) else (env, Problem.of(env))
-        super().__init__((settings or Settings()).changed(preset_settings(preset) | changes), problem, int(seed))
+        super().__init__(
+            (settings or Settings()).changed(preset_settings(preset) | changes), problem, int(seed)
+        )
         self._battle = _plain_battle(self.env) if self.env else None
         self._seeded = False
 
@@ -88,8 +88,15 @@ class Agent(Policy):
     def _run_episode(self, env: gymnasium.Env[Any, Any], stop: int) -> None:
         """The twin of the compiled `run_round`, for any env."""
         learner, first = self.learner, self.problem.first_action
-        seen, action, space = learner.observation.copy(), int(learner.progress["action"]), env.observation_space
-        learn_step, flat = specialise(learn, learner, 0.0, seen, False), isinstance(space, gymnasium.spaces.Box)
+        seen, action, space = (
+            learner.observation.copy(),
+            int(learner.progress["action"]),
+            env.observation_space,
+        )
+        learn_step, flat = (
+            specialise(learn, learner, 0.0, seen, False),
+            isinstance(space, gymnasium.spaces.Box),
+        )
         for _ in range(stop - self.steps):
             observation, reward, terminated, truncated, info = env.step(action + first)
             seen[:] = observation if flat else gymnasium.spaces.flatten(space, observation)
@@ -108,7 +115,9 @@ class Agent(Policy):
 
     def _vector(self, observation: ArrayLike) -> Array:
         if self.env and not isinstance(self.env.observation_space, gymnasium.spaces.Box):
-            return super()._vector(np.asarray(gymnasium.spaces.flatten(self.env.observation_space, observation)))
+            return super()._vector(
+                np.asarray(gymnasium.spaces.flatten(self.env.observation_space, observation))
+            )
         return super()._vector(observation)
 
     def checkpoint(self) -> Checkpoint:
@@ -133,7 +142,9 @@ class Agent(Policy):
 
     def restore(self, saved: Checkpoint, file: Path) -> None:
         if saved.problem != self.problem:
-            raise TankqError(f"{file} was made for {saved.problem}, not {self.problem}: use it with that env.")
+            raise TankqError(
+                f"{file} was made for {saved.problem}, not {self.problem}: use it with that env."
+            )
         fill(state_of(self.learner), saved.arrays, file)
         if self._battle and "battle" in saved.arrays and saved.setup == self._setup():
             state = np.zeros_like(self._battle.match.state)

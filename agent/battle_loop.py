@@ -17,7 +17,9 @@ GREEDY = -1  # as `stop`: play the whole round, without exploring or learning
 
 
 @entry
-def run_round(battle: Record, learner: Learner, seen: Array, rival: QFunction, rival_seen: Array, stop: int) -> bool:
+def run_round(
+    battle: Record, learner: Learner, seen: Array, rival: QFunction, rival_seen: Array, stop: int
+) -> bool:
     """Play and learn until the round ends (True) or the learner has made `stop` steps. `rival` may be unused."""
     action, rival_action = learner.progress.action, NO_ACTION
     if stop == GREEDY:
@@ -58,7 +60,11 @@ class BattleLoop:
 def play_rounds(match: Match, rounds: int) -> list[dict[str, Any]]:
     """The results of a match's next rounds, played compiled wherever the players allow."""
     player = match.players[0]
-    loop = BattleLoop(match, player.learner) if isinstance(player, Policy) and BattleLoop.can_seat(player) else None
+    loop = (
+        BattleLoop(match, player.learner)
+        if isinstance(player, Policy) and BattleLoop.can_seat(player)
+        else None
+    )
     results = []
     for _ in range(rounds):
         match.start_round()

@@ -37,7 +37,14 @@ class Checkpoint(NamedTuple):
         header, arrays = unpack("agent", path)
         try:
             problem = Problem(**header["problem"] | {"branches": tuple(header["problem"]["branches"])})
-            return cls(Settings(**header["settings"]), problem, header["seed"], header["setup"], header["notes"], arrays)
+            return cls(
+                Settings(**header["settings"]),
+                problem,
+                header["seed"],
+                header["setup"],
+                header["notes"],
+                arrays,
+            )
         except (KeyError, TypeError, ValueError) as error:
             raise damaged("agent", path) from error
 
@@ -68,7 +75,9 @@ def fill(live: dict[str, Any], saved: dict[str, Array], path: Path) -> None:
     """Copy saved arrays into live ones. Records go field by field, so their layout is free to change."""
     try:
         for name, target in live.items():
-            if saved[name].shape != target.shape or (target.dtype.kind == "f" and not np.isfinite(saved[name]).all()):
+            if saved[name].shape != target.shape or (
+                target.dtype.kind == "f" and not np.isfinite(saved[name]).all()
+            ):
                 raise ValueError(name)
             assign_fields_by_name(np.asarray(target), saved[name])
     except (KeyError, TypeError, ValueError) as error:

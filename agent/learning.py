@@ -68,7 +68,9 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
         shape = 2, settings.replay, problem.observation_size
         if np.prod(shape) > MAX_REPLAY_NUMBERS:
             raise TankqError(f"A replay of {settings.replay:,} such observations is too large: lower replay.")
-        replay = Replay(without_traces(q), np.zeros(settings.replay, TRANSITION), *np.zeros(shape, np.float32))
+        replay = Replay(
+            without_traces(q), np.zeros(settings.replay, TRANSITION), *np.zeros(shape, np.float32)
+        )
     return Learner(plan, progress, q, np.zeros(problem.observation_size, np.float32), target, replay)
 
 
@@ -110,7 +112,9 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
     td_error = improve(q, learner.observation, progress.action, target, rate, progress.cut_traces)
     _rehearse(learner, learner.replay, reward, observation, next_action, terminated, rate)
 
-    progress.cut_traces = next_action != best and not plan.sarsa  # what follows is not the greedy policy's doing
+    progress.cut_traces = (
+        next_action != best and not plan.sarsa
+    )  # what follows is not the greedy policy's doing
     progress.action = next_action
     _copy(observation, learner.observation)
     progress.steps += 1
@@ -122,7 +126,9 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
 
 
 @kernel
-def _future_value(plan: Record, q: QFunction, target: QFunction | None, observation: Array, best: int, taken: int) -> float:
+def _future_value(
+    plan: Record, q: QFunction, target: QFunction | None, observation: Array, best: int, taken: int
+) -> float:
     """The next state's value, after `q` has evaluated it."""
     if target is not None:
         best = evaluate(target, observation)
@@ -139,7 +145,13 @@ def _refresh(q: QFunction, target: QFunction | None, plan: Record, steps: int) -
 
 @kernel
 def _rehearse(
-    learner: Learner, replay: Replay | None, reward: float, observation: Array, next_action: int, terminated: bool, rate: float
+    learner: Learner,
+    replay: Replay | None,
+    reward: float,
+    observation: Array,
+    next_action: int,
+    terminated: bool,
+    rate: float,
 ) -> None:
     """Keep the latest transition, and learn again from a few kept ones."""
     if replay is not None:
@@ -153,7 +165,9 @@ def _rehearse(
         for _ in range(plan.replay_updates):
             slot = below(progress.rng, min(progress.steps + 1, len(replay.transitions)))
             old, after = replay.transitions[slot], replay.next_observations[slot]
-            future = _future_value(plan, replay.q, learner.target, after, evaluate(replay.q, after), old.next_action)
+            future = _future_value(
+                plan, replay.q, learner.target, after, evaluate(replay.q, after), old.next_action
+            )
             target = plan.reward_scale * old.reward + (0.0 if old.terminated else plan.gamma * future)
             improve(replay.q, replay.observations[slot], old.action, target, rate, np.bool_(True))
 

@@ -20,7 +20,9 @@ class Policy:
     def actions(self) -> str:
         """The battle's action set that it plays with."""
         if self.problem.actions is None:
-            raise TankqError(f"{self.name} was made for {self.problem}, not the plain battle: give another player.")
+            raise TankqError(
+                f"{self.name} was made for {self.problem}, not the plain battle: give another player."
+            )
         return self.problem.actions
 
     def act(self, observation: ArrayLike) -> int:
@@ -35,7 +37,9 @@ class Policy:
     def _vector(self, observation: ArrayLike) -> Array:
         vector = np.array(observation, np.float32)
         if vector.shape != self.learner.observation.shape:
-            raise TankqError(f"The observation has shape {vector.shape}: give {self.learner.observation.shape}.")
+            raise TankqError(
+                f"The observation has shape {vector.shape}: give {self.learner.observation.shape}."
+            )
         if not np.isfinite(vector).all():
             raise TankqError("The observation holds NaN or infinity: give finite numbers.")
         return vector

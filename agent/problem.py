@@ -20,7 +20,9 @@ class Problem:
     observation_size: int
     branches: tuple[int, ...]  # the size of each part of an action
     first_action: int = 0
-    actions: str | None = None  # the battle's action set, unless the observations or actions are the user's own
+    actions: str | None = (
+        None  # the battle's action set, unless the observations or actions are the user's own
+    )
 
     @classmethod
     def battle(cls, actions: str) -> "Problem":
@@ -32,10 +34,14 @@ class Problem:
         if not isinstance(env, gymnasium.Env):
             raise TankqError(f"An agent needs a single Gymnasium env, not {env!r}: use gymnasium.make().")
         core, observed, action_space = env.unwrapped, env.observation_space, env.action_space
-        name = BATTLE_ID if isinstance(core, TankBattle) else core.spec.id if core.spec else type(core).__name__
+        name = (
+            BATTLE_ID if isinstance(core, TankBattle) else core.spec.id if core.spec else type(core).__name__
+        )
         if not isinstance(action_space, spaces.Discrete):
             kind = "continuous" if isinstance(action_space, spaces.Box) else type(action_space).__name__
-            raise TankqError(f"{name} has {kind} actions, and Q-learning needs Discrete ones: use another env.")
+            raise TankqError(
+                f"{name} has {kind} actions, and Q-learning needs Discrete ones: use another env."
+            )
         if len(observed.shape or ()) > 1 or not observed.is_np_flattenable:
             raise TankqError(
                 f"{name} has image-like observations {observed.shape}, and the network takes a flat vector: "
@@ -44,7 +50,9 @@ class Problem:
         branches: tuple[int, ...] = (int(action_space.n),)
         if isinstance(core, TankBattle) and action_space == core.action_space:
             branches = core.action_branches
-            if observed == core.observation_space and not any(isinstance(w, _ALTERING) for w in wrappers(env)):
+            if observed == core.observation_space and not any(
+                isinstance(w, _ALTERING) for w in wrappers(env)
+            ):
                 return cls.battle(core.match.actions[0])
         return cls(name, int(spaces.flatdim(observed)), branches, int(action_space.start))
 
@@ -53,7 +61,9 @@ class Problem:
         if not features:
             return list(range(self.observation_size))
         if self.actions is None:
-            raise TankqError(f"Only the plain battle has named features: for this {self.env_id}, leave features empty.")
+            raise TankqError(
+                f"Only the plain battle has named features: for this {self.env_id}, leave features empty."
+            )
         known = action_set(self.actions).features
         for name in features:
             if name not in known:

@@ -57,9 +57,13 @@ def new_q_function(settings: Settings, problem: Problem, seed: int) -> QFunction
     elif settings.q_function == "table":
         layout, states, shape = Layout.TABLE, settings.levels ** len(places), (1, 1, 1)
         if states * actions > MAX_TABLE_ENTRIES:
-            raise TankqError(f"The table would have over {MAX_TABLE_ENTRIES:,} entries: use fewer features or levels.")
+            raise TankqError(
+                f"The table would have over {MAX_TABLE_ENTRIES:,} entries: use fewer features or levels."
+            )
         if problem.actions is None:
-            raise TankqError(f"A table needs the plain battle's features: for this {problem.env_id}, use a network.")
+            raise TankqError(
+                f"A table needs the plain battle's features: for this {problem.env_id}, use a network."
+            )
 
     net = Network(
         *shape,
@@ -74,7 +78,9 @@ def new_q_function(settings: Settings, problem: Problem, seed: int) -> QFunction
     form = new(FORM)
     form.layout, form.levels, form.intentional = layout, settings.levels, settings.rule == "intentional"
     form.momentum, form.trace_decay = settings.momentum, settings.gamma * settings.trace_decay
-    form.limit = math.inf if settings.output_activation == "linear" or layout == Layout.TABLE else terms.shape[1]
+    form.limit = (
+        math.inf if settings.output_activation == "linear" or layout == Layout.TABLE else terms.shape[1]
+    )
     table, visits = np.zeros((states, actions), np.float32), np.zeros((states, actions), np.int64)
     terms = np.ascontiguousarray(terms, np.int64)
     return QFunction(form, places, terms, np.zeros(actions, np.float32), net, new_scales(net), table, visits)
@@ -85,7 +91,9 @@ def without_traces(q: QFunction) -> QFunction:
     form = q.form.copy()
     form["trace_decay"] = 0
     net = layers_around(q.net.spec, q.net.hidden_weights, q.net.output_weights)
-    return q._replace(form=form, values=q.values.copy(), net=net, scales=new_scales(net), visits=q.visits.copy())
+    return q._replace(
+        form=form, values=q.values.copy(), net=net, scales=new_scales(net), visits=q.visits.copy()
+    )
 
 
 def weights_of(q: QFunction) -> dict[str, Array]:
@@ -136,7 +144,9 @@ def improve(q: QFunction, observation: Array, action: int, target: float, rate: 
         q.visits[row, action] += 1
         return float(td_error)
     _run_network(q, observation, action)
-    td_error = clamp(target, -q.form.limit, q.form.limit) - _network_value(q.form, q.net.outputs, q.terms, action)
+    td_error = clamp(target, -q.form.limit, q.form.limit) - _network_value(
+        q.form, q.net.outputs, q.terms, action
+    )
     marks = q.net.output_delta  # only the outputs behind the action taken have an error
     for output in range(len(marks)):
         marks[output] = 0

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 
-MAX_STEPS = 10**12
+MAX_STEPS, MAX_SEED = 10**12, 2**32 - 1
 
 
 def within(default: Any, low: float, high: float) -> Any:
@@ -103,7 +103,9 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
             raise TankqError(f"{name} is {value!r}: give a list of names in quotes.")
         return tuple(names)
     if type(value) is not kind:
-        raise TankqError(f"{name} is {value!r}: give {'true or false' if kind is bool else 'text in quotes'}.")
+        raise TankqError(
+            f"{name} is {value!r}: give {'true or false' if kind is bool else 'text in quotes'}."
+        )
     return value
 
 

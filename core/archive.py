@@ -27,10 +27,20 @@ def unpack(kind: str, path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     if not path.is_file():
         raise TankqError(f"There is no saved {kind} at {path}: check the path.")
     try:  # read at once, because a training run may replace the file, which Windows forbids while it is open
-        with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes()), max_header_size=_MAX_ARRAY_HEADER) as archive:
+        with np.lib.npyio.NpzFile(
+            io.BytesIO(path.read_bytes()), max_header_size=_MAX_ARRAY_HEADER
+        ) as archive:
             arrays = dict(archive)
         version, header = int(arrays.pop("format_version")), dict(json.loads(str(arrays.pop("header"))))
-    except (ValueError, KeyError, TypeError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        EOFError,
+        NotImplementedError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise damaged(kind, path) from error
     if version > FORMAT:
         raise TankqError(f"{path} has format {version}, and this tankq reads up to {FORMAT}: upgrade tankq.")
@@ -40,7 +50,9 @@ def unpack(kind: str, path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def damaged(kind: str, path: Path) -> TankqError:
-    return TankqError(f"{path} is damaged, or is not a tankq {kind}: restore it from a copy, or make it again.")
+    return TankqError(
+        f"{path} is damaged, or is not a tankq {kind}: restore it from a copy, or make it again."
+    )
 
 
 def replace_files(contents: dict[Path, bytes]) -> None:
@@ -55,7 +67,9 @@ def replace_files(contents: dict[Path, bytes]) -> None:
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
-        raise TankqError(f"Cannot write {path} ({error.strerror}): free some space, or check the folder.") from error
+        raise TankqError(
+            f"Cannot write {path} ({error.strerror}): free some space, or check the folder."
+        ) from error
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)

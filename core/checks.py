@@ -7,6 +7,10 @@ from tankq.core.errors import TankqError
 
 
 def check_range(name: str, value: Any, low: float, high: float, *, whole: bool = False) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral if whole else Real) or not low <= value <= high:  # type: ignore[operator]
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral if whole else Real)
+        or not low <= value <= high
+    ):  # type: ignore[operator]
         kind, style = ("a whole number", ",") if whole else ("a number", "g")
         raise TankqError(f"{name} is {value!r}: give {kind} from {low:{style}} to {high:{style}}.")

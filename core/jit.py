@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from tankq.core.cache import SharedCache, cache_folder
 
-Record: TypeAlias = Any  # one element of a `record` dtype: fields are attributes, and it is passed by reference
+Record: TypeAlias = (
+    Any  # one element of a `record` dtype: fields are attributes, and it is passed by reference
+)
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from tankq.env.robots import Orders, Sight
 
 __all__ = ["Event", "Orders", "Sight", "TankBattle"]
-__getattr__ = lazy_exports(__name__, Event="engine.state", Orders="robots", Sight="robots", TankBattle="gym_env")
+__getattr__ = lazy_exports(
+    __name__, Event="engine.state", Orders="robots", Sight="robots", TankBattle="gym_env"
+)
 
 # The env makes the checks of Gymnasium's default wrappers itself, at a fraction of their cost.
 gymnasium.register(

@@ -59,7 +59,10 @@ ACTION_SETS = {
     "tactical": ActionSet(
         {
             "move": tuple(move.name.lower().replace("_", ", ") for move in Move),
-            "gun": ("hold", *(f"{power} {aim.name.lower()}" for power in POWERS for aim in list(Aim)[FIRST_RATED_AIM:])),
+            "gun": (
+                "hold",
+                *(f"{power} {aim.name.lower()}" for power in POWERS for aim in list(Aim)[FIRST_RATED_AIM:]),
+            ),
         },
         FEATURES,
     ),
@@ -94,7 +97,9 @@ def choose(pilot: Record, senses: Record, action: int) -> None:
 def carry_out(pilot: Record, senses: Record, memory: Record, tank: Record) -> None:
     """Give this tick's orders for the action being held."""
     if senses.found:
-        fired = _raw_orders(pilot.action, tank) if pilot.raw else _tactical_orders(pilot, senses, memory, tank)
+        fired = (
+            _raw_orders(pilot.action, tank) if pilot.raw else _tactical_orders(pilot, senses, memory, tank)
+        )
         send_wave(senses, memory, fired, not pilot.raw)
 
 

@@ -86,7 +86,9 @@ def give_orders(seat: Record, tank: Record, rng: Record) -> None:
     elif seat.driver != Driver.MANUAL:
         if seat.driver != Driver.POLICY and tank.time % TICKS_PER_STEP == 0:
             actions = RAW_ACTIONS if seat.pilot.raw else TACTICAL_ACTIONS
-            choose(seat.pilot, seat.senses, below(rng, actions) if seat.driver == Driver.RANDOM else seat.number)
+            choose(
+                seat.pilot, seat.senses, below(rng, actions) if seat.driver == Driver.RANDOM else seat.number
+            )
         lock_radar(seat.senses, tank)
         carry_out(seat.pilot, seat.senses, seat.memory, tank)
 
@@ -96,7 +98,10 @@ def sense(seat: Record, tank: Record) -> None:
     if seat.driver >= Driver.RIVAL:
         track(seat.senses, tank)
         watch_own_waves(seat.senses, seat.memory)
-        if seat.driver != Driver.RIVAL or seat.style.movement in (Movement.SURF.value, Movement.STOP_AND_GO.value):
+        if seat.driver != Driver.RIVAL or seat.style.movement in (
+            Movement.SURF.value,
+            Movement.STOP_AND_GO.value,
+        ):
             watch_enemy_fire(seat.senses, seat.memory, tank)
         elif tank.scanned:
             seat.senses.enemy_energy = tank.scan.energy
@@ -109,7 +114,9 @@ def observe_seat(battle: Record, index: int, observation: Array) -> None:
 
 
 @entry
-def step(battle: Record, action: int, enemy_action: int, ticks: int, observation: Array) -> tuple[float, bool, bool]:
+def step(
+    battle: Record, action: int, enemy_action: int, ticks: int, observation: Array
+) -> tuple[float, bool, bool]:
     """Play some ticks, after changing either seat's action unless it is NO_ACTION.
 
     Fills in the first seat's observation. Returns its reward, and whether the round is decided or out of time.

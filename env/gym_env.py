@@ -75,16 +75,24 @@ class TankBattle(gymnasium.Env[Array, Any]):
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
         if not isinstance(max_ticks, int | np.integer) or max_ticks < 1:
             raise TankqError(f"max_ticks is {max_ticks!r}: give a whole number of at least 1.")
-        self.match = Match(None, opponent, actions=actions, rewards=_weights(rewards or {}), max_ticks=max_ticks)
+        self.match = Match(
+            None, opponent, actions=actions, rewards=_weights(rewards or {}), max_ticks=max_ticks
+        )
         chosen = action_set(actions)
-        self.action_branches, self.feature_names, self._action_count = chosen.shape, chosen.features, chosen.size
+        self.action_branches, self.feature_names, self._action_count = (
+            chosen.shape,
+            chosen.features,
+            chosen.size,
+        )
         self.action_space = gymnasium.spaces.Discrete(chosen.size)
         self.observation_space = gymnasium.spaces.Box(-1, 1, (len(chosen.features),), np.float32)
         self.render_mode = render_mode
         self.playing = False
         self._viewer: Any = None
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None or not self.match.battle["round"]:
             self.match.start_battle(int(self.np_random.integers(2**63)))

@@ -137,10 +137,17 @@ class Match:
         return _outcome(self.battle["world"])
 
     def result(self) -> dict[str, Any]:
-        """The round from the first seat's side: `outcome` 1, 0 or −1, both Robocode scores, and its length."""
+        """The round from the first seat's side: `outcome` 1, 0 or −1, Robocode scores, length and return."""
         world = self.battle["world"]
         score, enemy_score = map(total_score, world["scores"])
-        return {"outcome": self.outcome, "score": score, "enemy_score": enemy_score, "ticks": int(world["time"])}
+        ticks, rewards = int(world["time"]), float(self.battle["reward"]["standing"])
+        return {
+            "outcome": self.outcome,
+            "score": score,
+            "enemy_score": enemy_score,
+            "ticks": ticks,
+            "return": rewards,
+        }
 
 
 def checked_action(action: Any, size: int) -> int:

@@ -80,7 +80,9 @@ def mix(opponents: Opponent | Sequence[Opponent]) -> tuple[list[Player], list[fl
     shares: dict[int | str, tuple[Player, float]] = {}
     for entry in entries:
         if not (isinstance(entry, str | Script | Policy) or callable(entry)):
-            raise TankqError(f"{entry!r} cannot be an opponent: give a name, a robot, or an object with act().")
+            raise TankqError(
+                f"{entry!r} cannot be an opponent: give a name, a robot, or an object with act()."
+            )
         members: Sequence[Player] = built_in(entry) if isinstance(entry, str) else [entry]
         for member in members:
             key = member.name if isinstance(member, Script) else id(member)

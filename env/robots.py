@@ -99,10 +99,14 @@ def command(robot: Robot, tank: Record) -> None:
     if orders is None:
         return
     if not isinstance(orders, Orders):
-        raise TankqError(f"The robot {robot_name(robot)} returned {orders!r}: return tankq.env.Orders, or None.")
+        raise TankqError(
+            f"The robot {robot_name(robot)} returned {orders!r}: return tankq.env.Orders, or None."
+        )
     for field in fields(orders):
         amount = getattr(orders, field.name)
         if amount is not None:
             if not isinstance(amount, Real) or math.isnan(amount):
-                raise TankqError(f"The robot {robot_name(robot)} ordered {field.name}={amount!r}: give a number.")
+                raise TankqError(
+                    f"The robot {robot_name(robot)} ordered {field.name}={amount!r}: give a number."
+                )
             tank["orders"][field.name] = amount

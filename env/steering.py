@@ -28,7 +28,9 @@ def lock_radar(senses: Record, tank: Record) -> None:
 
 
 @kernel
-def orbit_course(x: float, y: float, out_x: float, out_y: float, way: float, outward: float) -> tuple[float, float]:
+def orbit_course(
+    x: float, y: float, out_x: float, out_y: float, way: float, outward: float
+) -> tuple[float, float]:
     """The unit vector that circles a centre, clockwise if `way` is 1, and bends along any wall ahead.
 
     (out_x, out_y) points away from the centre, and `outward` is the share of the speed that goes that way.
@@ -77,7 +79,10 @@ def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, 
         if ready and tank.gun_heat == 0 and tank.gun_turn_remaining == 0:
             tank.orders.fire = fired = power
         else:  # the bullet leaves in the tick after this one, from where the tank will be by then
-            x, y = tank.x + tank.velocity * math.sin(tank.heading), tank.y + tank.velocity * math.cos(tank.heading)
+            x, y = (
+                tank.x + tank.velocity * math.sin(tank.heading),
+                tank.y + tank.velocity * math.cos(tank.heading),
+            )
             wave = senses.sketch
             launch(wave, x, y, senses.time + 1, power, enemy)
             heading = wave.bearing + wave.escape * (aim_factor(senses, memory, wave, enemy, aim) + error)

@@ -58,7 +58,13 @@ def scale_by_derivative(activation: Record, values: Array, deltas: Array) -> Non
 
 @vector_kernel
 def _negative_slope(activation: Record) -> float:
-    return 0.0 if activation.kind == Activation.RELU else LEAK if activation.kind == Activation.LEAKY_RELU else 1.0
+    return (
+        0.0
+        if activation.kind == Activation.RELU
+        else LEAK
+        if activation.kind == Activation.LEAKY_RELU
+        else 1.0
+    )
 
 
 @vector_kernel

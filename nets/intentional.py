@@ -41,7 +41,9 @@ def new_scales(net: Layers) -> Scales:
 
 
 @kernel
-def intentional_update(net: Layers, scales: Scales, error: float, rate: float, decay: float, cut: bool) -> None:
+def intentional_update(
+    net: Layers, scales: Scales, error: float, rate: float, decay: float, cut: bool
+) -> None:
     """One update after a forward pass, for the sum of the outputs marked 1 in `net.output_delta`.
 
     `cut` forgets the earlier traces.
@@ -52,12 +54,18 @@ def intentional_update(net: Layers, scales: Scales, error: float, rate: float, d
     totals.updates += 1
     share = 1 / min(totals.updates, POWER_MEMORY)
     size = _rescale(scales.inputs, net.inputs, share) * _rescale(scales.hidden_delta, net.hidden_delta, share)
-    size += _rescale(scales.hidden, net.hidden, share) * _rescale(scales.output_delta, net.output_delta, share)
+    size += _rescale(scales.hidden, net.hidden, share) * _rescale(
+        scales.output_delta, net.output_delta, share
+    )
     totals.gradient_size += (size - totals.gradient_size) * max(1 / totals.updates, 1 - decay)
 
     keep = 0.0 if cut else decay
-    trace_size = _trace(net.hidden_change, keep, net.inputs, net.hidden_delta, scales.inputs, scales.hidden_delta)
-    trace_size += _trace(net.output_change, keep, net.output_delta, net.hidden, scales.output_delta, scales.hidden)
+    trace_size = _trace(
+        net.hidden_change, keep, net.inputs, net.hidden_delta, scales.inputs, scales.hidden_delta
+    )
+    trace_size += _trace(
+        net.output_change, keep, net.output_delta, net.hidden, scales.output_delta, scales.hidden
+    )
     step = rate * error / (math.sqrt(totals.gradient_size * trace_size) + 1e-12)
     _follow(net.hidden_weights, net.hidden_change, step, scales.inputs[SCALE], scales.hidden_delta[SCALE])
     _follow(net.output_weights, net.output_change, step, scales.output_delta[SCALE], scales.hidden[SCALE])
@@ -77,7 +85,9 @@ def _rescale(statistics: Array, vector: Array, share: float) -> float:
 
 
 @vector_kernel
-def _trace(trace: Array, keep: float, left: Array, right: Array, left_stats: Array, right_stats: Array) -> float:
+def _trace(
+    trace: Array, keep: float, left: Array, right: Array, left_stats: Array, right_stats: Array
+) -> float:
     """z ← keep · z + leftᵀ right, and return Σ r z²."""
     real = trace.dtype.type
     right_scales, size = right_stats[SCALE], real(0)

@@ -5,7 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tankq.core.jit import Array, Record, record, vector_kernel
-from tankq.nets.activations import ACTIVATION, activate, back_through_normalise, normalise, scale_by_derivative
+from tankq.nets.activations import (
+    ACTIVATION,
+    activate,
+    back_through_normalise,
+    normalise,
+    scale_by_derivative,
+)
 
 SPEC = record(hidden=ACTIVATION, output=ACTIVATION, layer_norm=bool, norm_scale=float)
 

@@ -33,7 +33,13 @@ def _move(weights: Array, change: Array, left: Array, right: Array, rate: float,
 
 @entry
 def train_epochs(
-    net: Layers, inputs: Array, targets: Array, rate: float, momentum: float, target_error: float, errors: Array
+    net: Layers,
+    inputs: Array,
+    targets: Array,
+    rate: float,
+    momentum: float,
+    target_error: float,
+    errors: Array,
 ) -> int:
     """Train pattern by pattern, noting each epoch's summed E in `errors`. Returns the number of epochs run."""
     for epoch in range(len(errors)):

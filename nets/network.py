@@ -59,7 +59,9 @@ class Network:
     ) -> None:
         for name, size in (("inputs", inputs), ("hidden", hidden), ("outputs", outputs)):
             check_range(name, size, 1, MAX_WEIGHTS, whole=True)
-        check_range("The number of weights", int(inputs + 1 + outputs) * int(hidden), 1, MAX_WEIGHTS, whole=True)
+        check_range(
+            "The number of weights", int(inputs + 1 + outputs) * int(hidden), 1, MAX_WEIGHTS, whole=True
+        )
         check_range("learning_rate", learning_rate, 0, 1e6)
         check_range("momentum", momentum, 0, 0.9999)
         check_range("init_range", init_range, 0, 1e6)
@@ -83,7 +85,9 @@ class Network:
         spec["layer_norm"] = layer_norm
         generator = np.random.default_rng(seed)
         shapes = (inputs + 1, hidden), (outputs, hidden + 1)
-        self.layers = layers_around(spec, *(generator.uniform(-init_range, init_range, s).astype(dtype) for s in shapes))
+        self.layers = layers_around(
+            spec, *(generator.uniform(-init_range, init_range, s).astype(dtype) for s in shapes)
+        )
 
     @property
     def hidden_weights(self) -> Array:
@@ -128,13 +132,22 @@ class Network:
         """Train on the patterns in order, until an epoch's summed E is below the target or the epochs run out."""
         check_range("target_error", target_error, 0, math.inf)
         check_range("max_epochs", max_epochs, 1, 10**9, whole=True)
-        inputs, targets = self._rows(X, self.shape[0], "input", True), self._rows(T, self.shape[2], "target", True)
+        inputs, targets = (
+            self._rows(X, self.shape[0], "input", True),
+            self._rows(T, self.shape[2], "target", True),
+        )
         if len(inputs) != len(targets) or not len(inputs):
-            raise TankqError(f"There are {len(inputs)} inputs and {len(targets)} targets: give a target per input.")
+            raise TankqError(
+                f"There are {len(inputs)} inputs and {len(targets)} targets: give a target per input."
+            )
         work = len(inputs) * (self.hidden_weights.size + self.output_weights.size + 200)
         chunks: list[Array] = []
         while max_epochs > 0 and not (chunks and chunks[-1][-1] < target_error):
-            chunks.append(self._train(inputs, targets, target_error, min(max_epochs, WEIGHT_UPDATES_PER_CALL // work + 1)))
+            chunks.append(
+                self._train(
+                    inputs, targets, target_error, min(max_epochs, WEIGHT_UPDATES_PER_CALL // work + 1)
+                )
+            )
             max_epochs -= len(chunks[-1])
         errors = np.concatenate(chunks)
         return Fit(bool(errors[-1] < target_error), errors, np.sqrt(2 * errors / targets.size))
@@ -160,7 +173,9 @@ class Network:
         rates = float(self.learning_rate), float(self.momentum)
         epochs = train_epochs(self.layers, inputs, targets, *rates, float(target_error), errors)
         if not math.isfinite(errors[epochs - 1]):
-            raise TankqError("Training diverged, and the error is no longer finite: lower learning_rate or momentum.")
+            raise TankqError(
+                "Training diverged, and the error is no longer finite: lower learning_rate or momentum."
+            )
         return errors[:epochs]
 
     def _rows(self, values: ArrayLike, width: int, what: str, column: bool = False) -> Array:
@@ -168,11 +183,15 @@ class Network:
         try:
             rows = np.array(values, self.hidden_weights.dtype, ndmin=2, order="C")
         except (TypeError, ValueError) as error:
-            raise TankqError(f"The {what} is not an array of numbers: give rows of {width} numbers.") from error
+            raise TankqError(
+                f"The {what} is not an array of numbers: give rows of {width} numbers."
+            ) from error
         if column and width == 1 and np.ndim(values) == 1:
             rows = rows.reshape(-1, 1)
         if rows.ndim > 2 or rows.shape[1] != width:
-            raise TankqError(f"The {what} has shape {np.shape(values)}: give ({width},) or (patterns, {width}).")
+            raise TankqError(
+                f"The {what} has shape {np.shape(values)}: give ({width},) or (patterns, {width})."
+            )
         if not np.isfinite(rows).all():
             raise TankqError(f"The {what} holds NaN or infinity: give finite numbers.")
         return rows
@@ -180,7 +199,9 @@ class Network:
     def _one(self, values: ArrayLike, width: int, what: str) -> Array:
         rows = self._rows(values, width, what)
         if len(rows) != 1:
-            raise TankqError(f"The {what} has shape {np.shape(values)}: give one pattern, of shape ({width},).")
+            raise TankqError(
+                f"The {what} has shape {np.shape(values)}: give one pattern, of shape ({width},)."
+            )
         return rows
 
 

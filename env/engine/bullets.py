@@ -82,7 +82,11 @@ def _meet(world: Record, bullet: Record, other: Record) -> None:
 
 @kernel
 def _hit_tank(world: Record, bullet: Record) -> None:
-    owner, victim, score = world.tanks[bullet.owner], world.tanks[1 - bullet.owner], world.scores[bullet.owner]
+    owner, victim, score = (
+        world.tanks[bullet.owner],
+        world.tanks[1 - bullet.owner],
+        world.scores[bullet.owner],
+    )
     damage = rules.bullet_damage(bullet.power)
     score.bullet_damage += min(damage, victim.energy)
     score.dealt += min(damage, victim.energy)
@@ -106,5 +110,7 @@ def _paths_cross(a: Record, b: Record) -> bool:
     gap_x, gap_y = b.last_x - a.last_x, b.last_y - a.last_y
     cross = ax * by - ay * bx
     return bool(
-        cross != 0 and 0 <= (gap_x * by - gap_y * bx) / cross <= 1 and 0 <= (gap_x * ay - gap_y * ax) / cross <= 1
+        cross != 0
+        and 0 <= (gap_x * by - gap_y * bx) / cross <= 1
+        and 0 <= (gap_x * ay - gap_y * ax) / cross <= 1
     )

@@ -27,7 +27,9 @@ def move_tank(world: Record, index: int) -> None:
     if tank.velocity != 0:
         tank.x += tank.velocity * math.sin(tank.heading)
         tank.y += tank.velocity * math.cos(tank.heading)
-        if not (HALF_TANK <= tank.x <= FIELD_WIDTH - HALF_TANK and HALF_TANK <= tank.y <= FIELD_HEIGHT - HALF_TANK):
+        if not (
+            HALF_TANK <= tank.x <= FIELD_WIDTH - HALF_TANK and HALF_TANK <= tank.y <= FIELD_HEIGHT - HALF_TANK
+        ):
             _hit_wall(tank)
         refresh_box(tank, hull)
         if world.tanks[1 - index].alive and boxes_overlap(world):
@@ -90,7 +92,10 @@ def _change_speed(tank: Record, hull: Record) -> None:
 @kernel
 def _hit_wall(tank: Record) -> None:
     """Slide back along the line of travel to the one wall that counts as hit."""
-    x, y = clamp(tank.x, HALF_TANK, FIELD_WIDTH - HALF_TANK), clamp(tank.y, HALF_TANK, FIELD_HEIGHT - HALF_TANK)
+    x, y = (
+        clamp(tank.x, HALF_TANK, FIELD_WIDTH - HALF_TANK),
+        clamp(tank.y, HALF_TANK, FIELD_HEIGHT - HALF_TANK),
+    )
     slanted = tank.heading % QUARTER_TURN != 0
     if x != tank.x:
         wall = 3 * QUARTER_TURN if x > tank.x else QUARTER_TURN

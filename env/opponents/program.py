@@ -121,7 +121,11 @@ def _is_busy(activity: Record, tank: Record) -> bool:
     step = activity.steps[activity.started - 1] if activity.started > 0 else Step.PAUSE.value
     if step == Step.DRIVE:
         return bool(tank.distance_remaining != 0)
-    return bool(tank.turn_remaining != 0 if step == Step.TURN else step == Step.SWING_GUN and tank.gun_turn_remaining != 0)
+    return bool(
+        tank.turn_remaining != 0
+        if step == Step.TURN
+        else step == Step.SWING_GUN and tank.gun_turn_remaining != 0
+    )
 
 
 @kernel

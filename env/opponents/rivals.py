@@ -42,7 +42,9 @@ INTENT = record(way=float, moving=bool, leg_end=float, waves_seen=int, aim_error
 
 
 @kernel
-def run_rival(style: Record, intent: Record, senses: Record, memory: Record, tank: Record, rng: Record) -> None:
+def run_rival(
+    style: Record, intent: Record, senses: Record, memory: Record, tank: Record, rng: Record
+) -> None:
     """Give this tick's orders."""
     if not senses.found:
         intent.way, intent.moving = 1.0 if uniform(rng) < 0.5 else -1.0, True
@@ -60,7 +62,9 @@ def run_rival(style: Record, intent: Record, senses: Record, memory: Record, tan
             _pick_leg(style, intent, senses, tank, rng)
         orbit(tank, me, intent.way, outward, intent.moving)
 
-    power = rules.MAX_POWER if me.distance < POINT_BLANK else style.power * min(tank.energy / style.thrift, 1.0)
+    power = (
+        rules.MAX_POWER if me.distance < POINT_BLANK else style.power * min(tank.energy / style.thrift, 1.0)
+    )
     fired = shoot(senses, memory, tank, style.aim, max(power, rules.MIN_POWER), intent.aim_error)
     if fired > 0:
         intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
@@ -73,7 +77,11 @@ def _surf(style: Record, intent: Record, senses: Record, outward: float) -> None
     if senses.time % 2 == 0:  # thinking every tick is no stronger
         slot, ticks = soonest_wave(senses, 0.0)
         wave = senses.incoming.ring[slot]
-        way = intent.way if ticks < 0 else safest_way(wave, my_motion(senses), senses.time, outward, style.flatten)
+        way = (
+            intent.way
+            if ticks < 0
+            else safest_way(wave, my_motion(senses), senses.time, outward, style.flatten)
+        )
         intent.way, intent.moving = intent.way if way == 0 else way, way != 0
 
 

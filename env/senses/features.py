@@ -75,7 +75,9 @@ def observe(senses: Record, memory: Record, tank: Record, out: Array) -> None:
     for aim in range(FIRST_RATED_AIM, AIM_COUNT):
         best = max(best, memory.aim_ratings[aim].value)
     for aim in range(FIRST_RATED_AIM, AIM_COUNT):
-        out[at.circular_edge + aim - FIRST_RATED_AIM] = 0.5 - 4 * (best - memory.aim_ratings[aim].value) / (best + 0.1)
+        out[at.circular_edge + aim - FIRST_RATED_AIM] = 0.5 - 4 * (best - memory.aim_ratings[aim].value) / (
+            best + 0.1
+        )
     out[at.hit_rate] = 3 * math.sqrt(best) - 1.5
     out[at.enemy_hit_rate] = 4 * math.sqrt(memory.enemy_hit_rate.value) - 1.2
     out[at.experience] = 2 * memory.enemy_hit_rate.count / HIT_RATE_DEPTH - 1

@@ -4,7 +4,15 @@ from tankq.core.jit import Record, kernel
 from tankq.env.senses.habits import peak, recall, remember
 from tankq.env.senses.state import AIM_COUNT, MAX_WAVES, Aim
 from tankq.env.senses.tracking import enemy_motion, my_motion
-from tankq.env.senses.waves import forget_spent, gap, launch, leading_factor, next_wave, place_factor, update_average
+from tankq.env.senses.waves import (
+    forget_spent,
+    gap,
+    launch,
+    leading_factor,
+    next_wave,
+    place_factor,
+    update_average,
+)
 
 FIRST_RATED_AIM = Aim.CIRCULAR.value
 WAVE_INTERVAL = 5  # ticks between waves without a bullet, which learn just as well
@@ -25,7 +33,9 @@ def aim_factor(senses: Record, memory: Record, wave: Record, target: Record, aim
 @kernel
 def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: bool) -> None:
     """Send a wave with the bullet just fired, or one without if it is time."""
-    if senses.scan_time < senses.time or (fired_power == 0 and senses.time < senses.last_wave_time + WAVE_INTERVAL):
+    if senses.scan_time < senses.time or (
+        fired_power == 0 and senses.time < senses.last_wave_time + WAVE_INTERVAL
+    ):
         return
     senses.last_wave_time = senses.time
     wave, me, target = next_wave(senses.outgoing), my_motion(senses), enemy_motion(senses, 1)

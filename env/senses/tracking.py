@@ -45,7 +45,9 @@ def track(senses: Record, tank: Record) -> None:
 
 
 @kernel
-def _describe(now: Record, before: Record, bearing: float, distance: float, out_x: float, out_y: float) -> None:
+def _describe(
+    now: Record, before: Record, bearing: float, distance: float, out_x: float, out_y: float
+) -> None:
     now.bearing, now.distance, now.out_x, now.out_y = bearing, distance, out_x, out_y
     now.turn_rate = relative(now.heading - before.heading)
     now.acceleration = abs(now.velocity) - abs(before.velocity)

@@ -1,0 +1,132 @@
+"""tankq train"""
+
+import argparse
+import contextlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tankq.agent.settings import preset_settings
+from tankq.core.errors import TankqError
+from tankq.experiments.config import Config, read_config
+from tankq.experiments.flags import parse
+from tankq.experiments.runs import Run
+
+if TYPE_CHECKING:
+    from tankq.experiments.tensorboard_log import TensorBoardLog
+    from tankq.experiments.training import Training
+
+
+@dataclass(frozen=True)
+class Sources:
+    out: str = ""
+    """The run folder to make. By default, a new one under runs/."""
+    preset: str = ""
+    """Start from the settings of `default`, `classic`, `table` or `champion`."""
+    config: str = ""
+    """Start from the settings in a TOML file, such as a run's config.toml."""
+    resume: str = ""
+    """Carry on with this run. A larger --steps extends it."""
+    tensorboard: bool = False
+    """Also log the metrics for TensorBoard, in the run folder."""
+    pictures: bool = True
+    """End by drawing the learning curves and recording a battle."""
+
+
+@dataclass(frozen=True)
+class Flags(Config, Sources):
+    """Train an agent. Flags override the config file, which overrides the preset."""
+
+
+def main(arguments: list[str]) -> None:
+    flags = _read_flags(arguments)
+    config = Config(**{name: getattr(flags, name) for name in Config().as_dict()})
+    if flags.resume and flags.out:
+        raise TankqError(
+            "--resume carries on in the run's own folder: leave out --out, or use --init for a new run."
+        )
+    run = Run(Path(flags.resume or flags.out))
+    if flags.out:
+        run.require_unused()
+
+    from tankq.experiments.console import announce_compiling
+    from tankq.experiments.training import Training
+
+    announce_compiling()
+    with contextlib.ExitStack() as stack:
+        if flags.resume:
+            stack.enter_context(run.locked())
+        training = Training(config, run if flags.resume else None)
+        if flags.tensorboard:
+            from tankq.experiments.tensorboard_log import TensorBoardLog
+        if not flags.resume:
+            run = run if flags.out else Run.numbered(_stem(config))
+            stack.enter_context(run.locked())
+            run.require_unused()
+        log = stack.enter_context(TensorBoardLog(run)) if flags.tensorboard else None
+        _train(training, run, log)
+    _conclude(training, run, flags.pictures)
+
+
+def _read_flags(arguments: list[str]) -> Flags:
+    """The sources of settings are read first, since they give the other flags their defaults."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for name in ("preset", "config", "resume", "init"):
+        parser.add_argument(f"--{name}", nargs="?")
+    given = parser.parse_known_args(arguments)[0]
+
+    def layered(base: Config) -> Config:
+        base = base.changed(preset_settings(given.preset)) if given.preset else base
+        return read_config(Path(given.config), base) if given.config else base
+
+    defaults = layered(Run.open(given.resume).config() if given.resume else Config())
+    if (given.init or defaults.init) and not given.resume:
+        from tankq.experiments.training import inherited_settings
+
+        defaults = layered(Config().changed(inherited_settings(given.init or defaults.init)))
+    return parse(Flags, "train", arguments, default=Flags(**defaults.as_dict()))
+
+
+def _stem(config: Config) -> str:
+    name = config.env if not config.is_battle else config.opponent[0] if len(config.opponent) == 1 else "mix"
+    return re.sub(r"\W+", "-", Path(name).name.lower()).strip("-") or "run"
+
+
+def _train(training: "Training", run: Run, log: "TensorBoardLog | None") -> None:
+    from tankq.agent.agent import Diverged
+    from tankq.experiments.console import messages, quoted
+    from tankq.experiments.progress import progress_bar, stop_requests
+
+    messages.print(f"Training in {run.folder}")
+    training.prepare(run)
+    with stop_requests() as stop, progress_bar(training) as update:
+
+        def on_progress() -> bool:
+            update()
+            if log:
+                log.catch_up(training.rows)
+            return not stop.is_set()
+
+        try:
+            training.train(run, on_progress)
+        except Diverged as error:
+            raise TankqError(f"{error} The last good checkpoint is kept in {run.folder}.") from error
+    if not training.finished:
+        messages.print(
+            f"Saved at step {training.agent.steps:,}. To carry on:\n  tankq train --resume {quoted(run.folder)}"
+        )
+        raise KeyboardInterrupt
+
+
+def _conclude(training: "Training", run: Run, pictures: bool) -> None:
+    from tankq.experiments.console import quoted, results
+
+    config, folder = training.config, quoted(run.folder)
+    results.print(f"Trained {training.agent.steps:,} steps in {training.seconds:.0f} s, into {run.folder}")
+    if pictures:
+        from tankq.experiments.pictures import draw_pictures
+
+        results.print("Drew", " and ".join(map(str, draw_pictures(run, training))))
+    commands = ("watch", "eval", "plot") if config.is_battle else ("eval", "plot")
+    results.print("Next:", *(f"  tankq {command} {folder}" for command in commands), sep="\n")
