@@ -16,15 +16,15 @@ class Style:
 
     movement: Movement
     aim: Aim
-    distance: float = 450
+    distance: float = 500
     power: float = 1.9
     leg: float = 1
     flatten: float = 0
     scatter: float = 0
     thrift: float = 20
-    gun_trust: tuple[float, ...] = (0.2, 1, 3, 0, 0, 0)
-    gun_depth: float = 1000
-    surf_trust: tuple[float, ...] = (1, 2, 0, 0, 0, 0)
+    gun_trust: tuple[float, ...] = (0.3, 1, 2, 2, 2, 3)
+    gun_depth: float = 100
+    surf_trust: tuple[float, ...] = (1, 2, 2, 2, 1, 1)
 
     def apply(self, style: Record, memory: Record) -> None:
         for name in STYLE.names or ():
@@ -37,7 +37,7 @@ class Style:
 
 RIVALS = {
     "rammer": Style(Movement.RAM, Aim.LINEAR, power=2.5),
-    "circler": Style(Movement.ORBIT, Aim.CIRCULAR, distance=350, power=2, leg=30),
+    "circler": Style(Movement.ORBIT, Aim.CIRCULAR, distance=400, power=2, leg=20),
     "guesser": Style(Movement.WANDER, Aim.HABIT),
     "surfer": Style(Movement.SURF, Aim.HABIT),
 }
