@@ -42,6 +42,11 @@ class Run:
     def baselines_file(self) -> Path:
         return self.folder / "baselines.json"
 
+    @property
+    def fit_file(self) -> Path:
+        """Each epoch's error, in a run made by `tankq fit`."""
+        return self.folder / "fit.csv"
+
     @classmethod
     def open(cls, folder: str | Path) -> "Run":
         run = cls(Path(folder))

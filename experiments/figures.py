@@ -1,0 +1,86 @@
+"""What all of tankq's figures share: their look, their legend and their files. pyplot is never involved."""
+
+import io
+import itertools
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib.figure
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from tankq.core.archive import replace_files
+from tankq.core.errors import TankqError
+
+SIGNATURE = "Drawn by tankq"
+SIGNATURE_FIELDS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#222222")
+WIDTH, LEGEND_LINE_HEIGHT = 10.0, 0.21  # inches
+LEGEND_CHARACTERS, MAX_LABEL_CHARACTERS = 120, 360
+
+
+class Figure(matplotlib.figure.Figure):
+    """A figure that shows in a notebook whether or not pyplot has set up a backend."""
+
+    def _repr_png_(self) -> bytes:
+        return render(self, "png")
+
+
+def new_figure(rows: int, columns: int, height: float, title: str = "") -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(WIDTH, height), dpi=100, layout="constrained")
+    if title:
+        figure.suptitle(textwrap.fill(title, 100, max_lines=2), parse_math=False)
+    panels = list(figure.subplots(rows, columns, squeeze=False).flat)
+    for panel in panels:
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.grid(alpha=0.25)
+    return figure, panels
+
+
+def line_styles() -> Iterator[dict[str, Any]]:
+    styles = itertools.product(("-", "--", "-."), COLOURS)
+    return itertools.cycle({"linestyle": dashes, "color": colour} for dashes, colour in styles)
+
+
+def add_legend(figure: Figure, entries: Sequence[tuple[str, Artist]], note: str = "") -> None:
+    """Below the panels, which keep their size. Labels are plain text, even with a $ or a leading _."""
+    labels = [textwrap.fill(label[:MAX_LABEL_CHARACTERS], LEGEND_CHARACTERS) for label, _ in entries]
+    columns = max(LEGEND_CHARACTERS // (max(map(len, labels)) + 8), 1)
+    handles = [handle for _, handle in entries]
+    legend = figure.legend(
+        handles, ["…"] * len(labels), loc="outside lower center", ncols=columns, frameon=False, title=note
+    )
+    legend.get_title().set(color="dimgrey", fontsize="small")
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, parse_math=False)
+    lines = sum(label.count("\n") + 1 for label in labels) / columns + 1
+    figure.set_figheight(figure.get_figheight() + lines * LEGEND_LINE_HEIGHT)
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a box in a label is warning enough
+        figure.savefig(buffer, format=kind, metadata={SIGNATURE_FIELDS[kind]: SIGNATURE})
+    return buffer.getvalue()
+
+
+def figure_file(chosen: Path | None, default: Path) -> Path:
+    """Where a command's figure goes. Unless the user chose the name, only tankq's own figures are replaced."""
+    path = chosen or default
+    if path.suffix[1:].lower() not in SIGNATURE_FIELDS or path.is_dir():
+        raise TankqError(f"Cannot draw to {path}: give a file name that ends in .png, .svg or .pdf.")
+    if not chosen and path.exists() and SIGNATURE.encode() not in path.read_bytes():
+        raise TankqError(f"{path} exists, and tankq did not draw it: choose a file with --out.")
+    return path
+
+
+def save_figure(figure: Figure, path: Path) -> str:
+    """Returns a line that tells the user what was done."""
+    verb = "Redrew" if path.exists() else "Drew"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace_files({path: render(figure, path.suffix[1:].lower())})
+    return f"{verb} {path}"
