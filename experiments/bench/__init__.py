@@ -1,0 +1,1 @@
+"""`tankq bench`: tankq's speed beside that of other tools. `rows.py` is the list of what is measured."""
