@@ -1,6 +1,8 @@
 """The agent as users call it."""
 
 import math
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +21,7 @@ from tankq.agent.settings import MAX_SEED, MAX_STEPS, Settings, preset_settings
 from tankq.core.archive import replace_files
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, specialise
+from tankq.core.jit import Array, bind
 from tankq.env.gym_env import TankBattle
 from tankq.env.players import name_of
 
@@ -66,11 +68,11 @@ class Agent(Policy):
             raise TankqError("This agent has no env to learn in: load it with Agent.load(path, env).")
         stop, progress = self.steps + int(steps), self.learner.progress
         loop = BattleLoop(self._battle.match, self.learner) if self._battle else None
-        begin = specialise(begin_episode, self.learner, self.learner.observation)
+        begin = bind(begin_episode, self.learner, then=(self.learner.observation,))
         while self.steps < stop and math.isfinite(progress["tally"]["td_error"]):
             if not progress["in_episode"]:
                 seed = None if self._seeded else self.seed + self.steps * (MAX_SEED + 1)
-                begin(self.learner, self._vector(self.env.reset(seed=seed)[0]))
+                begin(self._vector(self.env.reset(seed=seed)[0]))
                 self._seeded = True
             if loop and loop.can_seat(loop.match.players[1]):
                 if loop.run(stop):
@@ -94,16 +96,20 @@ class Agent(Policy):
             env.observation_space,
         )
         learn_step, flat = (
-            specialise(learn, learner, 0.0, seen, False),
+            self._learn_step,
             isinstance(space, gymnasium.spaces.Box),
         )
         for _ in range(stop - self.steps):
             observation, reward, terminated, truncated, info = env.step(action + first)
             seen[:] = observation if flat else gymnasium.spaces.flatten(space, observation)
-            action = learn_step(learner, float(reward), seen, bool(terminated))
+            action = learn_step(float(reward), seen, bool(terminated))
             if terminated or truncated:
                 self._end_episode(info.get("outcome", 0))
                 return
+
+    @cached_property
+    def _learn_step(self) -> Callable[[float, Array, bool], int]:
+        return bind(learn, self.learner, then=(0.0, self.learner.observation, False))
 
     def _end_episode(self, outcome: int) -> None:
         progress, tally = self.learner.progress, self.learner.progress["tally"]

@@ -1,5 +1,6 @@
 """The compiled loop over a round of the built-in battle."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from tankq.agent.learning import Learner, learn
 from tankq.agent.policy import Policy
 from tankq.agent.q_function import QFunction, evaluate
-from tankq.core.jit import Array, Record, entry, specialise
+from tankq.core.jit import Array, Record, bind, entry
 from tankq.env.actions import TICKS_PER_STEP
 from tankq.env.battle import NO_ACTION, Driver, observe_seat, step
 from tankq.env.match import Match
@@ -43,18 +44,24 @@ class BattleLoop:
 
     def __init__(self, match: Match, learner: Learner) -> None:
         self.match, self.learner = match, learner
-        seen = match.observation
-        self._run_round = specialise(run_round, match.battle, learner, seen, learner.q, seen, GREEDY)
+        self._against: dict[int, Callable[[int], bool]] = {}
+        self._bound_to(learner)
 
     @staticmethod
     def can_seat(player: Any) -> bool:
         return isinstance(player, Script) or getattr(type(player), "act", None) is Policy.act
 
     def run(self, stop: int) -> bool:
-        match, opponent = self.match, self.match.players[1]
-        rival = opponent.learner if isinstance(opponent, Policy) else self.learner
-        seen = np.empty_like(rival.observation)
-        return self._run_round(match.battle, self.learner, match.observation, rival.q, seen, stop)
+        opponent = self.match.players[1]
+        return self._bound_to(opponent.learner if isinstance(opponent, Policy) else self.learner)(stop)
+
+    def _bound_to(self, rival: Learner) -> Callable[[int], bool]:
+        if id(rival) not in self._against:
+            ours = self.match.battle, self.learner, self.match.observation
+            self._against[id(rival)] = bind(
+                run_round, *ours, rival.q, rival.observation.copy(), then=(GREEDY,)
+            )
+        return self._against[id(rival)]
 
 
 def play_rounds(match: Match, rounds: int) -> list[dict[str, Any]]:

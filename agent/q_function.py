@@ -118,7 +118,6 @@ def _copy(source: Array, target: Array) -> None:
 @entry
 def evaluate(q: QFunction, observation: Array) -> int:
     """Fill `q.values` with Q(s, ·), and return the best action."""
-    best = 0
     if q.form.layout == Layout.TABLE:
         row = table_row(q, observation)
         for action in range(len(q.values)):
@@ -128,9 +127,10 @@ def evaluate(q: QFunction, observation: Array) -> int:
             if action == 0 or q.form.layout == Layout.STATE_ACTION:
                 _run_network(q, observation, action)
             q.values[action] = _network_value(q.form, q.net.outputs, q.terms, action)
+    best, highest = 0, q.values[0]
     for action in range(len(q.values)):
-        if q.values[action] > q.values[best]:
-            best = action
+        if q.values[action] > highest:
+            best, highest = action, q.values[action]
     return best
 
 

@@ -1,7 +1,9 @@
 """The decorators that compile tankq's hot code. With NUMBA_DISABLE_JIT=1 they all leave it plain Python."""
 
+import functools
 import itertools
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -11,6 +13,7 @@ from numba.extending import intrinsic, overload, register_jitable
 from numpy.typing import NDArray
 
 from tankq.core.cache import SharedCache, cache_folder
+from tankq.core.pipelines import Inner, Outer
 
 Record: TypeAlias = (
     Any  # one element of a `record` dtype: fields are attributes, and it is passed by reference
@@ -25,27 +28,50 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compiled into the kernels that call it, with exact arithmetic. Called from Python, it is Python."""
-    return cast(Function, register_jitable(fastmath=False, **_OPTIONS)(function))
+    return cast(Function, register_jitable(fastmath=False, pipeline_class=Inner, **_OPTIONS)(function))
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose sums may be reordered and fused, as vectorising needs. NaN keeps its meaning."""
-    return cast(Function, register_jitable(fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+    return cast(
+        Function,
+        register_jitable(fastmath={"reassoc", "contract"}, pipeline_class=Inner, **_OPTIONS)(function),
+    )
 
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls: compiled at first use and cached on disk."""
-    compiled = numba.njit(fastmath=False, **_OPTIONS)(function)
+    compiled = numba.njit(fastmath=False, pipeline_class=Outer, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT and (folder := cache_folder()):
         compiled._cache = SharedCache(function, folder)
     return cast(Function, compiled)
 
 
-def specialise(function: Function, *example: Any) -> Function:
-    """An `entry` for arguments of exactly the example's types, which it no longer checks at every call."""
+def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
+    """An `entry` with its first arguments fixed, for calling at every step.
+
+    The other arguments must have exactly the types of those in `then`, since nothing checks them.
+    """
     if numba.config.DISABLE_JIT:
-        return function
-    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, example))))
+        return functools.partial(function, *state)
+    compiled = cast(Any, function).compile(tuple(map(numba.typeof, (*state, *then))))
+    return functools.partial(compiled, *map(_bare, state))
+
+
+def _bare(state: Any) -> Any:
+    """numba needs only a record's `data`, for which numpy would spell out every field at every call."""
+    if isinstance(state, np.void):
+        return SimpleNamespace(data=np.asarray(state).reshape(1).view(np.uint8).data)
+    return tuple(map(_bare, state)) if isinstance(state, tuple) else state
+
+
+def aligned(values: Array) -> Array:
+    """A copy that starts on a cache line, where wide loads and stores are fastest."""
+    room = np.empty(values.nbytes + 64, np.uint8)
+    start = -room.ctypes.data % 64
+    copy = room[start : start + values.nbytes].view(values.dtype).reshape(values.shape)
+    copy[...] = values
+    return copy
 
 
 def record(**fields: Any) -> np.dtype[Any]:

@@ -100,7 +100,7 @@ def carry_out(pilot: Record, senses: Record, memory: Record, tank: Record) -> No
         fired = (
             _raw_orders(pilot.action, tank) if pilot.raw else _tactical_orders(pilot, senses, memory, tank)
         )
-        send_wave(senses, memory, fired, not pilot.raw)
+        send_wave(senses, memory, fired, tank.gun_heat == 0 and not pilot.raw)
 
 
 @kernel

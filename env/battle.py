@@ -7,12 +7,12 @@ import numpy as np
 from tankq.core.jit import Array, Record, clear, entry, kernel, record
 from tankq.core.rng import RNG, below
 from tankq.env.actions import PILOT, RAW_ACTIONS, TACTICAL_ACTIONS, TICKS_PER_STEP, carry_out, choose
-from tankq.env.engine.state import WORLD
+from tankq.env.engine.state import WORLD, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle, start_round
 from tankq.env.opponents.program import KEPT, PROGRAM
 from tankq.env.opponents.rivals import INTENT, STYLE, Movement, run_rival
 from tankq.env.opponents.samples import run_sample
-from tankq.env.reward import REWARD, collect_reward
+from tankq.env.reward import REWARD, collect_reward, outcome
 from tankq.env.senses.features import observe
 from tankq.env.senses.incoming import watch_enemy_fire
 from tankq.env.senses.memory import start_senses
@@ -136,3 +136,11 @@ def step(
             sense(battle.seats[index], world.tanks[index])
     observe_seat(battle, np.int64(0), observation)
     return collect_reward(battle.reward, world), world.over, world.time >= battle.max_ticks and not world.over
+
+
+@entry
+def summary(battle: Record) -> tuple[int, float, float, int, float]:
+    """The first seat's outcome, both scores, the ticks played and the first seat's return."""
+    world = battle.world
+    scores = total_score(world.scores[0]), total_score(world.scores[1])
+    return outcome(world), scores[0], scores[1], int(world.time), float(battle.reward.standing)

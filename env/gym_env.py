@@ -112,7 +112,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
             reward, terminated, truncated = self._view().step(action)
         elif match.all_compiled:
             reward, terminated, truncated = match.compiled_step(
-                match.battle, action, NO_ACTION, TICKS_PER_STEP, match.observation
+                action, NO_ACTION, TICKS_PER_STEP, match.observation
             )
         else:
             reward, terminated, truncated = match.step(action)

@@ -2,24 +2,23 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, Record, entry, specialise
+from tankq.core.jit import Array, Record, bind
 from tankq.core.rng import seed_from
 from tankq.env.actions import TICKS_PER_STEP, action_set
-from tankq.env.battle import BATTLE, NO_ACTION, Driver, begin_round, observe_seat, step
-from tankq.env.engine.state import total_score
+from tankq.env.battle import BATTLE, NO_ACTION, Driver, begin_round, observe_seat, step, summary
 from tankq.env.opponents.styles import random_variant
 from tankq.env.players import Opponent, Player, Policy, Script, mix
-from tankq.env.reward import DEFAULT_WEIGHTS, outcome
+from tankq.env.reward import DEFAULT_WEIGHTS
 from tankq.env.robots import Robot, command, robot_failure
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.env.senses.memory import start_memory
 
-_outcome = entry(outcome)
 MAX_TICKS = 20_000  # far beyond any real round, which the inactivity rule ends
 
 
@@ -55,10 +54,22 @@ class Match:
 
     @cached_property
     def compiled_step(self) -> Any:
-        return specialise(step, self.battle, NO_ACTION, NO_ACTION, TICKS_PER_STEP, self.observation)
+        return bind(step, self.battle, then=(NO_ACTION, NO_ACTION, TICKS_PER_STEP, self.observation))
+
+    @cached_property
+    def _compiled(self) -> SimpleNamespace:
+        return SimpleNamespace(
+            begin_round=bind(begin_round, self.battle),
+            observe=bind(observe_seat, self.battle, then=(0, self.observation)),
+            summary=bind(summary, self.battle),
+        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("battle", "compiled_step")}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("battle", "compiled_step", "_compiled")
+        }
 
     def start_battle(self, series: int, number: int = 0) -> None:
         """Wipe all memory and seat the players. The series and the number decide everything that is random."""
@@ -99,7 +110,7 @@ class Match:
         battle = self.battle
         if battle["round"] == ROUNDS_PER_BATTLE:
             self.start_battle(int(battle["series"]), int(battle["number"]) + 1)
-        begin_round(battle)
+        self._compiled.begin_round()
 
     def restore(self, state: Array) -> None:
         """Carry on from a saved `state`. A Python robot's own memory is not part of it."""
@@ -108,12 +119,12 @@ class Match:
 
     def observe(self, index: int = 0) -> Array:
         observation = np.empty(len(action_set(self.actions[index]).features), np.float32)
-        observe_seat(self.battle, index, observation)
+        self._compiled.observe(index, observation)
         return observation
 
     def step(self, action: int = NO_ACTION, ticks: int = TICKS_PER_STEP) -> tuple[float, bool, bool]:
         """Play up to `ticks` ticks and refresh `observation`. Returns the reward, terminated and truncated."""
-        battle, world = self.battle, self.battle["world"]
+        world = self.battle["world"]
         total, terminated, truncated = 0.0, False, False
         actions = [action, NO_ACTION]
         while ticks > 0 and not (terminated or truncated):
@@ -124,7 +135,7 @@ class Match:
             for index, robot in self._robots.items():
                 command(robot, world["tanks"][index])
             span = 1 if self._robots else min(ticks, TICKS_PER_STEP - into_step) if self._policies else ticks
-            reward, terminated, truncated = self.compiled_step(battle, *actions, span, self.observation)
+            reward, terminated, truncated = self.compiled_step(*actions, span, self.observation)
             total, ticks, actions = total + reward, ticks - span, [NO_ACTION, NO_ACTION]
         return total, bool(terminated), bool(truncated)
 
@@ -134,20 +145,12 @@ class Match:
     @property
     def outcome(self) -> int:
         """1 if the first seat has won the round, −1 if it has lost, and otherwise 0."""
-        return _outcome(self.battle["world"])
+        return int(self._compiled.summary()[0])
 
     def result(self) -> dict[str, Any]:
         """The round from the first seat's side: `outcome` 1, 0 or −1, Robocode scores, length and return."""
-        world = self.battle["world"]
-        score, enemy_score = map(total_score, world["scores"])
-        ticks, rewards = int(world["time"]), float(self.battle["reward"]["standing"])
-        return {
-            "outcome": self.outcome,
-            "score": score,
-            "enemy_score": enemy_score,
-            "ticks": ticks,
-            "return": rewards,
-        }
+        keys = "outcome", "score", "enemy_score", "ticks", "return"
+        return dict(zip(keys, self._compiled.summary(), strict=True))
 
 
 def checked_action(action: Any, size: int) -> int:

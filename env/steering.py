@@ -6,7 +6,7 @@ from tankq.core.jit import Record, kernel
 from tankq.env import rules
 from tankq.env.geometry import QUARTER_TURN, relative
 from tankq.env.senses.outgoing import aim_factor
-from tankq.env.senses.tracking import enemy_motion
+from tankq.env.senses.tracking import enemy_motion, my_motion
 from tankq.env.senses.waves import launch
 
 RADAR_OVERSHOOT = math.radians(6)
@@ -70,7 +70,7 @@ def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, 
 
     A power of 0 holds fire. No shot is stronger than a kill needs, or leaves the tank disabled.
     """
-    enemy = enemy_motion(senses)
+    me, enemy = my_motion(senses), enemy_motion(senses)
     power = min(power, max(senses.enemy_energy / 4 + 0.01, rules.MIN_POWER), tank.energy - ENERGY_RESERVE)
     ready = senses.aim == aim and abs(senses.aimed_power - power) < 0.15 and senses.aimed_power > 0
     heading, fired = enemy.bearing, 0.0
@@ -79,10 +79,7 @@ def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, 
         if ready and tank.gun_heat == 0 and tank.gun_turn_remaining == 0:
             tank.orders.fire = fired = power
         else:  # the bullet leaves in the tick after this one, from where the tank will be by then
-            x, y = (
-                tank.x + tank.velocity * math.sin(tank.heading),
-                tank.y + tank.velocity * math.cos(tank.heading),
-            )
+            x, y = me.x + me.velocity * me.east, me.y + me.velocity * me.north
             wave = senses.sketch
             launch(wave, x, y, senses.time + 1, power, enemy)
             heading = wave.bearing + wave.escape * (aim_factor(senses, memory, wave, enemy, aim) + error)

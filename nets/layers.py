@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tankq.core.jit import Array, Record, record, vector_kernel
+from tankq.core.jit import Array, Record, aligned, record, vector_kernel
 from tankq.nets.activations import (
     ACTIVATION,
     activate,
@@ -35,8 +35,10 @@ class Layers(NamedTuple):
 def layers_around(spec: Record, hidden_weights: Array, output_weights: Array) -> Layers:
     """Fresh working space around these very weights."""
     (inputs, hidden), outputs, dtype = hidden_weights.shape, len(output_weights), hidden_weights.dtype
-    changes = np.zeros_like(hidden_weights), np.zeros_like(output_weights)
-    vectors = (np.ones(size, dtype) for size in (inputs, hidden, hidden + 1, outputs, hidden, outputs))
+    changes = (aligned(np.zeros_like(weights)) for weights in (hidden_weights, output_weights))
+    vectors = (
+        aligned(np.ones(size, dtype)) for size in (inputs, hidden, hidden + 1, outputs, hidden, outputs)
+    )
     return Layers(spec, hidden_weights, output_weights, *changes, *vectors)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from tankq.core.archive import damaged, pack, replace_files, unpack
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
-from tankq.core.jit import Array, entry, new
+from tankq.core.jit import Array, aligned, entry, new
 from tankq.nets.activations import Activation
 from tankq.nets.layers import SPEC, Layers, back_to_hidden, back_to_outputs, forward, layers_around
 from tankq.nets.momentum import train_epochs
@@ -86,7 +86,7 @@ class Network:
         generator = np.random.default_rng(seed)
         shapes = (inputs + 1, hidden), (outputs, hidden + 1)
         self.layers = layers_around(
-            spec, *(generator.uniform(-init_range, init_range, s).astype(dtype) for s in shapes)
+            spec, *(aligned(generator.uniform(-init_range, init_range, s).astype(dtype)) for s in shapes)
         )
 
     @property

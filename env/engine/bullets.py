@@ -8,7 +8,7 @@ from tankq.env.engine.energy import lose_energy, set_energy
 from tankq.env.engine.state import Event, add_event
 from tankq.env.geometry import clamp, relative, segment_meets_square
 
-_NEAR = 40.0  # two bullets further apart than their two steps cannot have met
+_NEAR = 40.0  # in one tick, a bullet can reach no bullet and no box centre further off than this
 
 
 @kernel
@@ -52,18 +52,26 @@ def _fly(world: Record, bullet: Record) -> None:
     edge, box = rules.BULLET_RADIUS, world.hulls[1 - bullet.owner]
     if not (edge < bullet.x < rules.FIELD_WIDTH - edge and edge < bullet.y < rules.FIELD_HEIGHT - edge):
         _end(world, bullet, Event.BULLET_MISSED)
-    elif world.tanks[1 - bullet.owner].alive and segment_meets_square(
-        bullet.last_x - box.box_x, bullet.last_y - box.box_y, bullet.step_x, bullet.step_y, rules.HALF_TANK
-    ):
+    elif _reaches(bullet, box) and world.tanks[1 - bullet.owner].alive:
         _hit_tank(world, bullet)
     else:
         for place in range(world.bullet_count):
             other = world.bullets[world.flying[place]]
-            near = (abs(other.x - bullet.x) < _NEAR) & (abs(other.y - bullet.y) < _NEAR)
-            if near & other.live & (other.owner != bullet.owner) and _paths_cross(bullet, other):
+            apart = max(abs(other.x - bullet.x), abs(other.y - bullet.y)) + _NEAR * (
+                other.owner == bullet.owner
+            )
+            if apart < _NEAR and other.live and _paths_cross(bullet, other):
                 _meet(world, bullet, other)
                 _meet(world, other, bullet)
                 break
+
+
+@kernel
+def _reaches(bullet: Record, box: Record) -> bool:
+    x, y = bullet.last_x - box.box_x, bullet.last_y - box.box_y
+    return max(abs(x), abs(y)) < _NEAR and segment_meets_square(
+        x, y, bullet.step_x, bullet.step_y, rules.HALF_TANK
+    )
 
 
 @kernel

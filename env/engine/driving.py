@@ -22,11 +22,13 @@ def move_tank(world: Record, index: int) -> None:
 
     tank.gun_heat = max(tank.gun_heat - rules.COOLING_RATE, 0.0)
     _turn(tank, hull)
+    if tank.heading != heading:
+        tank.east, tank.north = math.sin(tank.heading), math.cos(tank.heading)
     _change_speed(tank, hull)
     hull.blocked = False
     if tank.velocity != 0:
-        tank.x += tank.velocity * math.sin(tank.heading)
-        tank.y += tank.velocity * math.cos(tank.heading)
+        tank.x += tank.velocity * tank.east
+        tank.y += tank.velocity * tank.north
         if not (
             HALF_TANK <= tank.x <= FIELD_WIDTH - HALF_TANK and HALF_TANK <= tank.y <= FIELD_HEIGHT - HALF_TANK
         ):
@@ -120,8 +122,8 @@ def _ram(world: Record, index: int) -> None:
     bearing = relative(direction - tank.heading)
     if tank.velocity * (QUARTER_TURN - abs(bearing)) <= 0:
         return
-    tank.x -= tank.velocity * math.sin(tank.heading)
-    tank.y -= tank.velocity * math.cos(tank.heading)
+    tank.x -= tank.velocity * tank.east
+    tank.y -= tank.velocity * tank.north
     tank.velocity = tank.distance_remaining = 0.0
     world.hulls[index].blocked = True
 

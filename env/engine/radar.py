@@ -10,13 +10,19 @@ _BOX_REACH = 60.0  # no part of a box, even a stale one, is this far round the b
 
 
 @kernel
-def scan(world: Record, index: int) -> None:
+def scan(world: Record) -> None:
+    first, second = world.tanks[0], world.tanks[1]
+    direction = math.atan2(second.x - first.x, second.y - first.y)
+    distance = length(second.x - first.x, second.y - first.y)
+    for index in range(2):
+        world.tanks[index].scanned = False
+        if world.hulls[index].radar_active and first.alive and second.alive:
+            _sweep(world, index, direction + index * math.pi, distance)
+
+
+@kernel
+def _sweep(world: Record, index: int, direction: float, distance: float) -> None:
     tank, hull, enemy = world.tanks[index], world.hulls[index], world.tanks[1 - index]
-    tank.scanned = False
-    if not (hull.radar_active and tank.alive and enemy.alive):
-        return
-    dx, dy = enemy.x - tank.x, enemy.y - tank.y
-    direction, distance = math.atan2(dx, dy), length(dx, dy)
     sweep = relative(tank.radar_heading - hull.last_radar_heading)
     offset = relative(direction - hull.last_radar_heading)
     beyond_sweep = max(offset - max(sweep, 0.0), min(sweep, 0.0) - offset)
@@ -29,6 +35,8 @@ def scan(world: Record, index: int) -> None:
     tank.scanned = True
     tank.scan.bearing, tank.scan.distance = relative(direction - tank.heading), distance
     tank.scan.heading, tank.scan.velocity, tank.scan.energy = enemy.heading, enemy.velocity, enemy.energy
+    tank.echo.dx, tank.echo.dy = enemy.x - tank.x, enemy.y - tank.y
+    tank.echo.east, tank.echo.north = enemy.east, enemy.north
 
 
 @kernel

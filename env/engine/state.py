@@ -37,6 +37,8 @@ EVENT = record(
     y=float,
 )
 SCAN = record(bearing=float, distance=float, heading=float, velocity=float, energy=float)
+# The scan again as vectors, which spares its readers the trigonometry: to the enemy, and along its heading.
+ECHO = record(dx=float, dy=float, east=float, north=float)
 
 # For the coming tick, each NO_ORDER unless given. `fire_heading` is the aiming aid of plain robots.
 ORDERS = record(
@@ -56,6 +58,8 @@ TANK = record(
     heading=float,
     gun_heading=float,
     radar_heading=float,
+    east=float,  # (east, north) is the unit vector along the heading
+    north=float,
     velocity=float,
     energy=float,
     gun_heat=float,
@@ -72,6 +76,7 @@ TANK = record(
     adjust_radar_for_body=bool,
     scanned=bool,
     scan=SCAN,
+    echo=ECHO,
     orders=ORDERS,
     event_count=int,
     events=(EVENT, MAX_EVENTS),

@@ -31,6 +31,7 @@ def place_tank(world: Record, index: int, x: float, y: float, heading: float) ->
     tank = world.tanks[index]
     tank.x, tank.y = x, y
     tank.heading = tank.gun_heading = tank.radar_heading = heading
+    tank.east, tank.north = math.sin(heading), math.cos(heading)
     tank.energy, tank.gun_heat, tank.max_velocity = rules.START_ENERGY, rules.START_HEAT, rules.MAX_SPEED
     tank.alive = True
     withdraw_orders(tank.orders)
@@ -80,8 +81,8 @@ def resolve(world: Record, first_mover: int) -> None:
                 drain(world.tanks[index])
     world.time += 1
     world.quiet_ticks += 1
+    scan(world)
     for index in range(2):
-        scan(world, index)
         world.tanks[index].time = world.time
         if not world.tanks[1 - index].alive:
             world.over = True

@@ -28,7 +28,7 @@ def safest_way(wave: Record, me: Record, time: int, outward: float, flatten: flo
 def _meeting_place(wave: Record, me: Record, time: int, way: float, outward: float) -> tuple[float, float]:
     """Where the wave finds the tank. The heading is kept as a unit vector, which spares the trigonometry."""
     x, y, velocity = me.x, me.y, me.velocity
-    east, north = math.sin(me.heading), math.cos(me.heading)
+    east, north = me.east, me.north
     radius = (time + 1 - wave.time) * wave.speed
     while way != 0 or velocity != 0:
         distance = length(x - wave.x, y - wave.y)

@@ -90,7 +90,7 @@ def observe(senses: Record, memory: Record, tank: Record, out: Array) -> None:
 
     if len(out) > FEATURE_COUNT:
         gun_error = relative(enemy.bearing - tank.gun_heading)
-        east, north = math.sin(tank.heading), math.cos(tank.heading)
+        east, north = me.east, me.north
         out[at.gun_error], out[at.gun_error_fine] = gun_error, gun_error * 5
         out[at.bearing_sin] = enemy.out_x * north - enemy.out_y * east
         out[at.bearing_cos] = enemy.out_x * east + enemy.out_y * north

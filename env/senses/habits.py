@@ -88,10 +88,10 @@ def recall(habits: Record, wave: Record, profile: Array) -> None:
 
 @kernel
 def peak(profile: Array) -> float:
-    best = MIDDLE_BIN
+    best, highest = MIDDLE_BIN, profile[MIDDLE_BIN]
     for index in range(BINS):
-        if profile[index] > profile[best]:
-            best = index
+        if profile[index] > highest:
+            best, highest = index, profile[index]
     return best / MIDDLE_BIN - 1
 
 

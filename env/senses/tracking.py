@@ -27,19 +27,19 @@ def track(senses: Record, tank: Record) -> None:
     senses.time = tank.time
     me, enemy = my_motion(senses), enemy_motion(senses)
     me.x, me.y, me.heading, me.velocity = tank.x, tank.y, tank.heading, tank.velocity
+    me.east, me.north = tank.east, tank.north
     if tank.scanned:
         bearing, distance = tank.heading + tank.scan.bearing, tank.scan.distance
-        east, north = math.sin(bearing), math.cos(bearing)
-        enemy.x, enemy.y = tank.x + distance * east, tank.y + distance * north
-        enemy.heading, enemy.velocity = tank.scan.heading, tank.scan.velocity
+        enemy.x, enemy.y = tank.x + tank.echo.dx, tank.y + tank.echo.dy
         senses.found, senses.scan_time = True, tank.time
     else:
         enemy.x = enemy_before.x if senses.found else FIELD_WIDTH / 2
         enemy.y = enemy_before.y if senses.found else FIELD_HEIGHT / 2
-        enemy.heading, enemy.velocity = enemy_before.heading, enemy_before.velocity
         bearing = math.atan2(enemy.x - tank.x, enemy.y - tank.y)
         distance = max(length(enemy.x - tank.x, enemy.y - tank.y), HALF_TANK)
-        east, north = math.sin(bearing), math.cos(bearing)
+    enemy.heading, enemy.velocity = tank.scan.heading, tank.scan.velocity  # the last scan stays on the tank
+    enemy.east, enemy.north = tank.echo.east, tank.echo.north
+    east, north = (enemy.x - tank.x) / distance, (enemy.y - tank.y) / distance
     _describe(enemy, enemy_before, bearing, distance, east, north)
     _describe(me, me_before, bearing + math.pi, distance, -east, -north)
 
@@ -52,8 +52,8 @@ def _describe(
     now.turn_rate = relative(now.heading - before.heading)
     now.acceleration = abs(now.velocity) - abs(before.velocity)
     now.since_braking = 0 if now.acceleration < -STILL else before.since_braking + 1
-    now.lateral = now.velocity * math.sin(now.heading - bearing)
-    now.advancing = -now.velocity * math.cos(now.heading - bearing)
+    now.lateral = now.velocity * (now.east * out_y - now.north * out_x)
+    now.advancing = -now.velocity * (now.east * out_x + now.north * out_y)
     leaning = now.lateral if abs(now.lateral) > STILL else before.direction
     now.direction = -1.0 if leaning < 0 else 1.0
 

@@ -70,7 +70,7 @@ def place_factor(wave: Record, x: float, y: float) -> float:
 def leading_factor(wave: Record, target: Record, turn_rate: float) -> float:
     """Where the wave meets a target that keeps its speed and this turn rate, and stops at walls."""
     x, y = target.x, target.y
-    dx, dy = target.velocity * math.sin(target.heading), target.velocity * math.cos(target.heading)
+    dx, dy = target.velocity * target.east, target.velocity * target.north
     sin, cos = math.sin(clip(turn_rate, MAX_BODY_TURN)), math.cos(clip(turn_rate, MAX_BODY_TURN))
     radius = 0.0
     while radius * radius < (x - wave.x) ** 2 + (y - wave.y) ** 2:
