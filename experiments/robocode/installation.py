@@ -1,0 +1,85 @@
+"""Finding the user's JDK and Robocode, and compiling against them."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from tankq.core.errors import TankqError
+
+DEBIAN_FOLDER, DEBIAN_JAR = Path("/usr/share/games/robocode"), Path("/usr/share/java/robocode.jar")
+JAVA_WITHOUT_SECURITY_MANAGER, ROBOCODE_WITHOUT_SECURITY_MANAGER = 24, (1, 10)
+QUICK_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")  # starts fast, on few threads
+_GET_A_JDK = "install JDK 17 (on Debian, `apt install default-jdk`), or point JAVA_HOME at one."
+
+
+@dataclass(frozen=True)
+class Installation:
+    java: str
+    javac: str
+    java_version: int
+    folder: Path
+    class_path: str
+    version: str
+
+    @classmethod
+    def find(cls) -> "Installation":
+        """The JDK in JAVA_HOME or on the PATH, and the Robocode in ROBOCODE_HOME or else Debian's."""
+        javac, java = _jdk_tool("javac"), _jdk_tool("java")
+        folder = Path(os.environ.get("ROBOCODE_HOME") or DEBIAN_FOLDER).expanduser().resolve()
+        jar = DEBIAN_JAR if folder == DEBIAN_FOLDER else folder / "libs" / "robocode.jar"
+        history = folder / "versions.md"
+        version = history.is_file() and re.search(r"Version (\d+(?:\.\d+)+)", history.read_text("latin-1"))
+        if not (jar.is_file() and version):
+            raise TankqError(
+                f"There is no Robocode in {folder}: install it (on Debian, `apt install robocode`), "
+                "or point ROBOCODE_HOME at the folder that holds its libs/robocode.jar and versions.md."
+            )
+        class_path = jar if jar == DEBIAN_JAR else jar.with_name("*")  # Debian's jar names its companions
+        return cls(java, javac, _java_version(java), folder, str(class_path), version[1])
+
+    def engine_options(self) -> list[str]:
+        """What this Java must be told for this Robocode to run."""
+        needs_manager = tuple(map(int, self.version.split("."))) < ROBOCODE_WITHOUT_SECURITY_MANAGER
+        if needs_manager and self.java_version >= JAVA_WITHOUT_SECURITY_MANAGER:
+            raise TankqError(
+                f"Java {self.java_version} is too new for Robocode {self.version}, which needs its security "
+                "manager: point JAVA_HOME at JDK 17, or ROBOCODE_HOME at Robocode 1.10 or later."
+            )
+        options = ["-Xmx512M", "-Djava.awt.headless=true", *QUICK_JVM]
+        if self.java_version >= 9:
+            packages = "sun.net.www.protocol.jar", "java.lang.reflect"
+            options += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in packages]
+        if 12 <= self.java_version < JAVA_WITHOUT_SECURITY_MANAGER:
+            options.append("-Djava.security.manager=allow")
+        return options
+
+    def compile(self, sources: list[Path], classes: Path) -> None:
+        """To Java 8 bytecode, which every Robocode in use can load."""
+        classes.mkdir(exist_ok=True)
+        command = [self.javac, *(f"-J{option}" for option in QUICK_JVM), "-source", "8", "-target", "8"]
+        command += ["-nowarn", "-Xlint:-options", "-proc:none", "-encoding", "UTF-8", "-cp", self.class_path]
+        done = subprocess.run([*command, "-d", classes, *sources], capture_output=True, errors="replace")
+        if done.returncode:
+            complaint = " ".join(done.stderr.splitlines()[:4])
+            raise TankqError(f"{self.javac} failed ({complaint}): check the JDK and Robocode installations.")
+
+
+def _jdk_tool(name: str) -> str:
+    home = os.environ.get("JAVA_HOME")
+    tool = shutil.which(name, path=Path(home, "bin") if home else None)
+    if not tool:
+        raise TankqError(
+            f"There is no {name} {f'in JAVA_HOME ({home})' if home else 'on the PATH'}: {_GET_A_JDK}"
+        )
+    return str(Path(tool).absolute())
+
+
+def _java_version(java: str) -> int:
+    done = subprocess.run([java, "-version"], capture_output=True, errors="replace")
+    version = re.search(r'version "(?:1\.)?(\d+)', done.stderr + done.stdout)
+    if not version:
+        raise TankqError(f"{java} is not a working Java: {_GET_A_JDK}")
+    return int(version[1])
