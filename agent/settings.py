@@ -16,7 +16,29 @@ def within(default: Any, low: float, high: float) -> Any:
 
 
 @dataclass(frozen=True)
-class Settings:
+class Checked:
+    """Settings whose values are checked against their types and ranges."""
+
+    def __post_init__(self) -> None:
+        for setting in dataclasses.fields(self):
+            object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+
+    def changed(self, changes: dict[str, Any]) -> Self:
+        """With these settings, whose names may be in any letter case and have hyphens."""
+        known = [setting.name for setting in dataclasses.fields(self)]
+        plain: dict[str, Any] = {}
+        for name, value in changes.items():
+            key = name.lower().replace("-", "_")
+            if key not in known:
+                raise unknown_name("setting", name, known)
+            if key in plain:
+                raise TankqError(f"The setting {key} is given twice: remove one.")
+            plain[key] = value
+        return dataclasses.replace(self, **plain)
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
     algorithm: Literal["q-learning", "sarsa"] = "q-learning"
     """Learn the value of the best next action (off-policy), or of the one taken (on-policy)."""
     gamma: float = within(0.95, 0, 1)
@@ -66,22 +88,8 @@ class Settings:
     """Bootstrap from a copy of the Q-function that is refreshed after this many steps. 0 is off."""
 
     def __post_init__(self) -> None:
-        for setting in dataclasses.fields(self):
-            object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+        super().__post_init__()
         object.__setattr__(self, "features", tuple(name.lower().replace("-", "_") for name in self.features))
-
-    def changed(self, changes: dict[str, Any]) -> Self:
-        """With these settings, whose names may be in any letter case and have hyphens."""
-        known = [setting.name for setting in dataclasses.fields(self)]
-        plain: dict[str, Any] = {}
-        for name, value in changes.items():
-            key = name.lower().replace("-", "_")
-            if key not in known:
-                raise unknown_name("setting", name, known)
-            if key in plain:
-                raise TankqError(f"The setting {key} is given twice: remove one.")
-            plain[key] = value
-        return dataclasses.replace(self, **plain)
 
 
 def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
@@ -127,10 +135,10 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "table": {
         "q_function": "table",
-        "features": ("distance", "speed", "room_ahead", "wave_urgency", "wave_threat_1", "wave_threat_5"),
-        "levels": 3,
+        "features": ("distance", "room_ahead", "wave_threat_1", "wave_threat_5"),
+        "levels": 4,
         "gamma": 0.9,
-        "learning_rate": 0.1,
+        "learning_rate": 0.2,
     },
 }
 
