@@ -13,18 +13,21 @@ from tankq.experiments.runs import Run
 CHAMPION_FILE = Path(__file__).with_name("champion.npz")
 
 
-def find_opponent(name: str) -> Opponent:
-    """An entry of the env's `opponent` list. A built-in name wins over a folder; write ./NAME for the folder."""
+def find_opponent(name: str, copy: Path | None = None) -> Opponent:
+    """An entry of the env's `opponent` list. A built-in name wins over a folder; write ./NAME for the folder.
+
+    `copy` is read in place of the file that the name stands for.
+    """
     file, _, attribute = name.rpartition(":")
     if is_built_in(name):
         built_in(name)
         return name
     if file.lower().endswith(".py"):
-        return _load_robot(Path(file), attribute)
+        return _load_robot(copy or Path(file), attribute)
     if name.lower().endswith(".py"):
         raise TankqError(f"Say which robot in {name} is meant, as in {name}:MyBot.")
-    if plain_name(name) == "champion" or Path(name).exists():
-        agent = Agent.load(CHAMPION_FILE if plain_name(name) == "champion" else name)
+    if plain_name(name) == "champion" or copy or Path(name).exists():
+        agent = Agent.load(CHAMPION_FILE if plain_name(name) == "champion" else copy or name)
         agent.name = "champion" if plain_name(name) == "champion" else name
         return agent
     if Path(name).name != name or name.endswith(".npz"):

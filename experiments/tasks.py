@@ -1,6 +1,7 @@
 """A config's env, and measuring a policy on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -26,7 +27,7 @@ _BATTLE_ONLY = ("opponent", "actions", "reward_lead", "reward_dealt", "reward_ta
 class BattleTask:
     """`past_selves` are the policies behind the opponent `self`; training fills them in."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, copies: Mapping[str, Path] = {}) -> None:
         self.config = config
         self.past_selves: list[Policy] = []
         found: dict[str, list[Opponent]] = {}
@@ -43,7 +44,9 @@ class BattleTask:
                 ]
                 found[name] = list(self.past_selves)
             else:
-                found[name] = [find_opponent(name)] * PAST_SELVES  # so that `self` counts as one entry
+                found[name] = [
+                    find_opponent(name, copies.get(name))
+                ] * PAST_SELVES  # so that `self` counts as one entry
         self.opponents = [entry for name in config.opponent for entry in found[name]]
         self.env: gymnasium.Env[Any, Any] = TankBattle(self.opponents, config.actions, config.rewards)
 

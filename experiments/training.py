@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,18 +45,23 @@ RESUMABLE_CHANGES = (
 
 
 class Training:
-    """An agent, its task and its metrics. Making one checks the config, and writes nothing."""
+    """An agent, its task and its metrics. Making one checks the config, and writes nothing.
 
-    def __init__(self, config: Config, resume_from: Run | None = None) -> None:
+    `copies` are read in place of the opponents' files and the `init` run that the config names.
+    """
+
+    def __init__(
+        self, config: Config, resume_from: Run | None = None, copies: Mapping[str, Path] = {}
+    ) -> None:
         self.config = config
-        self.task = BattleTask(config) if config.is_battle else GymTask(config)
+        self.task = BattleTask(config, copies) if config.is_battle else GymTask(config)
         self.agent = Agent(self.task.env, config.seed, settings=config)
         self.rows: list[Row] = []
         self.seconds = 0.0
         if resume_from and resume_from.agent_file.exists():
             self._restore(resume_from.agent_file)
         elif config.init:
-            self._start_from(config.init)
+            self._start_from(str(copies.get(config.init, config.init)))
 
     @property
     def finished(self) -> bool:
