@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -48,7 +49,8 @@ def line_styles() -> Iterator[dict[str, Any]]:
 def add_legend(figure: Figure, entries: Sequence[tuple[str, Artist]], note: str = "") -> None:
     """Below the panels, which keep their size. Labels are plain text, even with a $ or a leading _."""
     labels = [textwrap.fill(label[:MAX_LABEL_CHARACTERS], LEGEND_CHARACTERS) for label, _ in entries]
-    columns = max(LEGEND_CHARACTERS // (max(map(len, labels)) + 8), 1)
+    rows = math.ceil(len(labels) / max(LEGEND_CHARACTERS // (max(map(len, labels)) + 8), 1))
+    columns = math.ceil(len(labels) / rows)
     handles = [handle for _, handle in entries]
     legend = figure.legend(
         handles, ["…"] * len(labels), loc="outside lower center", ncols=columns, frameon=False, title=note
@@ -69,7 +71,7 @@ def render(figure: Figure, kind: str) -> bytes:
 
 
 def figure_file(chosen: Path | None, default: Path) -> Path:
-    """Where a command's figure goes. Unless the user chose the name, only tankq's own figures are replaced."""
+    """Where a figure goes. Unless the user chose the name, only tankq's own figures are replaced."""
     path = chosen or default
     if path.suffix[1:].lower() not in SIGNATURE_FIELDS or path.is_dir():
         raise TankqError(f"Cannot draw to {path}: give a file name that ends in .png, .svg or .pdf.")

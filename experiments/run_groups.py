@@ -40,8 +40,8 @@ def describe(settings: dict[str, Any]) -> str:
 
 
 def _plain(value: Any) -> str:
-    if isinstance(value, tuple):
-        return "+".join(value) or "all"
+    if isinstance(value, tuple | list):
+        return "+".join(map(str, value)) or "all"
     if isinstance(value, bool):
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value) or "none"
@@ -62,7 +62,7 @@ def _sweep_groups(folder: Path) -> Groups:
         raise TankqError(f"{folder / INDEX_FILE} is damaged: run the sweep again to write it.") from error
     started = {label: [run for run in runs if run.metrics_file.exists()] for label, runs in planned.items()}
     if not any(started.values()):
-        raise TankqError(f"The sweep in {folder} has no learning curves yet: run it first.")
+        raise TankqError(f"The sweep in {folder} has no training runs to plot: give one that has begun some.")
     return {label: runs for label, runs in started.items() if runs}
 
 
@@ -70,13 +70,13 @@ def _labels(configs: list[Config]) -> list[str]:
     """Only what differs. A preset's name stands for the many settings that it brings."""
     presets = [_preset_of(config) for config in configs]
     names = [name for name in Config().as_dict() if len({getattr(config, name) for config in configs}) > 1]
-    if len(set(presets)) == 1 or len(names) < 3:
-        return [describe({name: getattr(config, name) for name in names}) for config in configs]
     labels = []
     for config, preset in zip(configs, presets, strict=True):
-        usual = Config().changed(PRESETS[preset])
-        own = {name: getattr(config, name) for name in names if getattr(config, name) != getattr(usual, name)}
-        labels.append(describe({"preset": preset} | own))
+        own = {name: getattr(config, name) for name in names if config.is_battle or name != "opponent"}
+        if len(set(presets)) > 1 and len(names) > 2:
+            usual = Config().changed(PRESETS[preset])
+            own = {"preset": preset} | {name: own[name] for name in own if own[name] != getattr(usual, name)}
+        labels.append(describe(own))
     return labels
 
 
