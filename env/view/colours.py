@@ -1,0 +1,38 @@
+"""The colours of everything that is drawn."""
+
+from itertools import pairwise
+from typing import TypeAlias
+
+Colour: TypeAlias = tuple[int, int, int]
+
+BLACK, WHITE = (0, 0, 0), (252, 252, 252)
+GROUND, GRID, TRACKS = (20, 28, 40), (28, 40, 56), (32, 40, 52)
+PANEL, WELL = (12, 16, 24), (32, 40, 56)
+TEXT, FAINT = (228, 232, 240), (140, 152, 172)
+STEEL, FIRE, THREAT = (96, 108, 124), (252, 208, 96), (252, 80, 112)
+SEATS = ((64, 180, 252), (252, 132, 72))
+
+_HEAT_STOPS = ((28, 32, 72), (52, 76, 140), (36, 144, 148), (112, 204, 104), (248, 232, 88))
+
+
+def blend(start: Colour, end: Colour, share: float) -> Colour:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(start, end, strict=True))
+    return red, green, blue
+
+
+def _ramp(stops: tuple[Colour, ...], steps: int) -> list[Colour]:
+    between = (blend(a, b, step / steps) for a, b in pairwise(stops) for step in range(steps))
+    return [*between, stops[-1]]
+
+
+HEAT = _ramp(_HEAT_STOPS, 6)  # from the worst action to the best
+
+
+def palette() -> list[Colour]:
+    """Under 256 colours that cover a frame: those above, and the blends that their edges and glows make."""
+    colours = [PANEL, GROUND, GRID, TRACKS, WELL, TEXT, FAINT, *HEAT]
+    colours += _ramp((BLACK, PANEL, STEEL, FAINT, WHITE), 6)
+    colours += _ramp((GROUND, FIRE, WHITE), 8) + _ramp((GROUND, THREAT), 8) + _ramp((SEATS[1], FIRE), 4)
+    for seat in SEATS:
+        colours += _ramp((GROUND, blend(GROUND, seat, 0.2), seat, WHITE), 10) + _ramp((BLACK, seat), 12)
+    return list(dict.fromkeys(colours))

@@ -1,0 +1,33 @@
+"""Flashes, sparks and explosions, which outlast the tick that caused them."""
+
+import math
+from typing import NamedTuple
+
+import pygame
+
+from tankq.env.view.colours import FIRE, GROUND, WHITE, Colour, blend
+from tankq.env.view.pen import Point, stamp, towards
+from tankq.env.view.sprites import glow
+
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # scatters sparks evenly, with no use of a random generator
+
+
+class Burst(NamedTuple):
+    place: Point
+    radius: float
+    born: int
+    ticks: int
+    sparks: int = 0
+    colour: Colour = FIRE
+
+    def draw(self, canvas: pygame.Surface, now: int) -> None:
+        age = (now - self.born + 1) / (self.ticks + 1)
+        if not 0 < age < 1:
+            return
+        reach, fade = self.radius * (1 - 0.7 * (1 - age) ** 3), 1 - age
+        stamp(canvas, glow(self.colour, math.ceil(reach), 32 * int(8 * fade)), self.place)
+        stamp(canvas, glow(WHITE, math.ceil(0.7 * reach * fade**2)), self.place)
+        for spark in range(self.sparks):
+            heading, flown = self.born + spark * GOLDEN_ANGLE, self.radius * age**0.5 * (1 + spark % 4 / 4)
+            ends = (towards(self.place, heading, flown * share) for share in (1 - 0.3 * fade, 1))
+            pygame.draw.aaline(canvas, blend(GROUND, FIRE, fade**0.5), *ends)

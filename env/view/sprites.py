@@ -1,0 +1,87 @@
+"""A tank's parts and the glows. Parts are drawn large, turned and then shrunk, which smooths their edges."""
+
+import functools
+import math
+
+import numpy as np
+import pygame
+
+from tankq.env.view.colours import BLACK, SEATS, STEEL, WHITE, Colour, blend
+
+ZOOM = 3
+HEADINGS = 120  # that a part is drawn at
+TREAD_PITCH = 6  # pixels from one link of a tread to the next
+TREAD_PHASES = 3
+
+# A part is rounded boxes (left, top, width, height, corner radius, colour) about its pivot, facing up.
+Box = tuple[float, float, float, float, float, Colour]
+
+
+def _hull(colour: Colour, phase: int) -> list[Box]:
+    rubber, dark = blend(BLACK, STEEL, 0.4), blend(BLACK, colour, 0.4)
+    boxes: list[Box] = []
+    for left in (-19, 10):
+        first = -19 + phase * TREAD_PITCH // TREAD_PHASES
+        boxes += [(left, -20, 9, 40, 3, rubber)]
+        boxes += [(left + 1, top, 7, 2, 0, STEEL) for top in range(first, 18, TREAD_PITCH)]
+    return [
+        *boxes,
+        (-13, -18, 26, 36, 5, dark),
+        (-12, -17, 24, 34, 4, blend(BLACK, colour, 0.75)),
+        (-9, -17, 18, 3, 1, blend(colour, WHITE, 0.4)),
+        (-8, 12, 16, 3, 1, dark),
+    ]
+
+
+def _turret(colour: Colour, _: int) -> list[Box]:
+    dark, light = blend(BLACK, colour, 0.3), blend(STEEL, WHITE, 0.7)
+    return [
+        (-3, -29, 6, 24, 1, dark),
+        (-2, -28, 4, 23, 0, light),
+        (-3, -30, 6, 5, 1, light),
+        (-10, -10, 20, 21, 8, dark),
+        (-9, -9, 18, 19, 7, colour),
+    ]
+
+
+def _radar(colour: Colour, _: int) -> list[Box]:
+    dark = blend(BLACK, colour, 0.3)
+    return [(-3, -3, 6, 6, 3, dark), (-8, -6, 16, 5, 2, dark), (-7, -5, 14, 3, 1, WHITE)]
+
+
+PARTS = {"hull": (_hull, 28), "turret": (_turret, 31), "radar": (_radar, 11)}  # and how far each reaches
+
+
+def part(name: str, seat: int, heading: float, travelled: float = 0.0) -> pygame.Surface:
+    """A part with its pivot in the middle. The hull's treads roll as it travels."""
+    phase = int(-travelled / TREAD_PITCH) % TREAD_PHASES
+    return _turned(name, seat, phase, round(heading / math.tau * HEADINGS) % HEADINGS)
+
+
+@functools.cache
+def _turned(name: str, seat: int, phase: int, step: int) -> pygame.Surface:
+    upright = _upright(name, seat, phase)
+    turned = pygame.transform.rotate(upright, -360 * step / HEADINGS)
+    middle = turned.subsurface(upright.get_rect(center=turned.get_rect().center).clip(turned.get_rect()))
+    return pygame.transform.smoothscale(middle, (upright.width // ZOOM, upright.height // ZOOM))
+
+
+@functools.cache
+def _upright(name: str, seat: int, phase: int) -> pygame.Surface:
+    boxes, reach = PARTS[name]
+    picture = pygame.Surface((2 * reach * ZOOM, 2 * reach * ZOOM), pygame.SRCALPHA)
+    for left, top, width, height, radius, colour in boxes(SEATS[seat], phase):
+        box = [ZOOM * length for length in (left + reach, top + reach, width, height)]
+        pygame.draw.rect(picture, colour, box, border_radius=int(ZOOM * radius))
+    return picture
+
+
+@functools.lru_cache(maxsize=512)
+def glow(colour: Colour, radius: int, strength: int = 255) -> pygame.Surface:
+    """A disc of light that fades towards its rim."""
+    picture = pygame.Surface((2 * radius, 2 * radius), pygame.SRCALPHA)
+    picture.fill(colour)
+    across = np.linspace(-1, 1, 2 * radius)
+    inward = np.clip(1.4 * (1 - np.hypot(across, across[:, None])), 0, 1)
+    pygame.surfarray.pixels_alpha(picture)[:] = strength * inward**2
+    return picture

@@ -1,0 +1,64 @@
+"""Rendering for the Gymnasium env."""
+
+import numpy as np
+import pygame
+
+from tankq.core.jit import Array
+from tankq.env.actions import TICKS_PER_STEP
+from tankq.env.battle import NO_ACTION
+from tankq.env.match import Match
+from tankq.env.view.field import FINALE_TICKS, Field
+from tankq.env.view.pen import FIELD_SIZE
+from tankq.env.view.window import Window, require_display
+
+
+class Viewer:
+    """Plays a step tick by tick, so that nothing goes unseen. If its window is closed, the battle goes on."""
+
+    def __init__(self, match: Match, window: bool) -> None:
+        if window:
+            require_display('use render_mode="rgb_array"')
+        self.match, self._window = match, Window() if window else None
+        # The canvas draws straight into the array, so a frame needs no converting.
+        self._pixels = np.zeros((*FIELD_SIZE[::-1], 3), np.uint8)
+        self._field = Field(match, pygame.image.frombuffer(self._pixels.data, FIELD_SIZE, "RGB"))
+
+    def step(self, action: int) -> tuple[float, bool, bool]:
+        self._clear_if_new_round()
+        reward = self.match.battle["reward"]
+        before = float(reward["standing"])  # a sum of the ticks' rewards would round differently
+        for tick in range(TICKS_PER_STEP):
+            _, terminated, truncated = self.match.step(NO_ACTION if tick else action, ticks=1)
+            self._field.notice()
+            self._show()
+            if terminated or truncated:
+                break
+        for _ in range(FINALE_TICKS // 2 if terminated and self._window else 0):
+            self._field.linger()
+            self._show()
+        return float(reward["standing"]) - before, terminated, truncated
+
+    def render(self) -> Array | None:
+        self._clear_if_new_round()
+        if self._window:
+            self._show()
+            return None
+        self._draw()
+        return self._pixels.copy()
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+
+    def _clear_if_new_round(self) -> None:
+        if self._field.world["time"] == 0:
+            self._field.clear()
+
+    def _draw(self) -> None:
+        self._field.draw()
+        self._field.draw_caption()
+
+    def _show(self) -> None:
+        if self._window and not self._window.closed:
+            self._draw()
+            self._window.show(self._field.canvas)

@@ -1,0 +1,61 @@
+"""Writing frames to a GIF or an MP4 one by one, so that memory does not grow with the length."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from tankq.core.jit import Array
+from tankq.env.view.colours import palette
+
+UNCHANGED = 255  # the GIF's transparent colour, which lets the frame before show through
+
+
+def write_gif(path: Path, frames: Iterator[Array], rate: int) -> None:
+    """Frames are rows of 0xRRGGBB pixels. Each stores only those that changed, in one fixed palette."""
+    colours = Image.new("P", (1, 1))
+    colours.putpalette(list(itertools.chain(*palette())))
+    first = next(frames)
+    shown = ~first
+    with path.open("wb") as file:
+        screen = Image.new("P", first.shape[::-1])
+        screen.putpalette(list(itertools.chain(*palette())) + [0, 0, 0] * (256 - len(palette())))
+        file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
+        for frame in itertools.chain([first], frames):
+            changed = frame != shown
+            changed[0, 0] |= not changed.any()  # a frame cannot be empty
+            rows, columns = (np.flatnonzero(changed.any(axis)) for axis in (1, 0))
+            places = np.flatnonzero(changed)
+            shown, pixels = frame, frame.ravel()[places]
+            strip = Image.frombytes("RGB", (len(pixels), 1), pixels.tobytes(), "raw", "BGRX")
+            indices = np.full(frame.shape, UNCHANGED, np.uint8)
+            indices.ravel()[places] = np.asarray(strip.quantize(palette=colours, dither=Image.Dither.NONE))[0]
+            patch = Image.fromarray(indices[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+            corner = int(columns[0]), int(rows[0])
+            chunks = GifImagePlugin.getdata(
+                patch, corner, duration=1000 / rate, transparency=UNCHANGED, disposal=1
+            )
+            file.writelines(chunks)
+            chunks.clear()  # Pillow keeps the list until the garbage collector's next full pass
+        file.write(b";")
+
+
+def write_mp4(path: Path, frames: Iterator[Array], rate: int) -> None:
+    import imageio_ffmpeg
+
+    first = next(frames)
+    options = {"fps": rate, "quality": None, "macro_block_size": 2, "ffmpeg_log_level": "error"}
+    encoder = imageio_ffmpeg.write_frames(
+        str(path.absolute()),
+        first.shape[::-1],
+        pix_fmt_in="bgr0",
+        output_params=["-preset", "veryfast", "-crf", "20", "-movflags", "+faststart"],
+        **options,
+    )
+    with contextlib.closing(encoder):
+        encoder.send(None)
+        for frame in itertools.chain([first], frames):
+            encoder.send(frame)
