@@ -167,7 +167,7 @@ public class ${name} extends AdvancedRobot {
     static final class Wave {
         double x, y, power, speed, bearing, escape, halfWidth, chance;
         int time;
-        boolean live, real, passed;
+        boolean live, real, rated, passed;
         final int[] rows = new int[SEGMENTATION_COUNT];
         final double[] aims = new double[AIM_COUNT];
         final float[] threat = new float[BINS], visits = new float[BINS];
@@ -304,7 +304,7 @@ public class ${name} extends AdvancedRobot {
             bearing = atan2(enemy.x - tank.x, enemy.y - tank.y);
             distance = max(length(enemy.x - tank.x, enemy.y - tank.y), HALF_TANK);
         }
-        double east = sin(bearing), north = cos(bearing);
+        double east = (enemy.x - tank.x) / distance, north = (enemy.y - tank.y) / distance;
         describe(enemy, enemyBefore, bearing, distance, east, north);
         describe(me, meBefore, bearing + PI, distance, -east, -north);
     }
@@ -523,7 +523,7 @@ public class ${name} extends AdvancedRobot {
         return peak(profile);
     }
 
-    void sendWave(double firedPower) {
+    void sendWave(double firedPower, boolean rateAims) {
         if (scanTime < time || (firedPower == 0 && time < lastWaveTime + WAVE_INTERVAL)) return;
         lastWaveTime = time;
         Wave wave = nextWave(outgoing);
@@ -531,7 +531,10 @@ public class ${name} extends AdvancedRobot {
         launch(wave, me.x, me.y, time, firedPower > 0 ? firedPower : USUAL_POWER, target);
         wave.real = firedPower > 0;
         wave.chance = aimRatings[lastAim].value;
-        for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) wave.aims[aim] = aimFactor(wave, target, aim);
+        wave.rated = rateAims;
+        if (rateAims) {
+            for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) wave.aims[aim] = aimFactor(wave, target, aim);
+        }
     }
 
     void watchOwnWaves() {
@@ -542,6 +545,7 @@ public class ${name} extends AdvancedRobot {
                 double factor = placeFactor(wave, enemy.x, enemy.y);
                 remember(enemyVisits, wave, factor);
                 if (wave.real) remember(enemyRecent, wave, factor);
+                if (!wave.rated) continue;
                 for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) {
                     boolean hit = abs(factor - wave.aims[aim]) < wave.halfWidth;
                     updateAverage(aimRatings[aim], hit ? 1 : 0, RATING_DEPTH);
@@ -718,7 +722,7 @@ public class ${name} extends AdvancedRobot {
     }
 
     void carryOut() {
-        if (found) sendWave(tacticalOrders());
+        if (found) sendWave(tacticalOrders(), tank.gunHeat == 0);
     }
 
     double tacticalOrders() {

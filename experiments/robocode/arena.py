@@ -127,7 +127,7 @@ def open_arena(
 ) -> Iterator[Arena]:
     """An arena with the installation's robots, those in these jars, and those in a folder.
 
-    Unless it is given the nanoseconds that a robot may take for a tick, Robocode measures its usual allowance.
+    `cpu_constant` is the nanoseconds that a robot may take for a tick. By default Robocode measures its own.
     """
     options = installation.engine_options()
     with tempfile.TemporaryDirectory(prefix="tankq-", ignore_cleanup_errors=True) as name:
@@ -160,7 +160,7 @@ def open_arena(
 
 
 def _schedule_as_batch(process: int) -> None:
-    """If a robot's new thread pre-empts the engine's, the engine misses its signal and stalls for a second."""
+    """If a robot's new thread pre-empts the engine's, the engine misses its signal and stalls."""
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # some sandboxes forbid it, which only costs time
             os.sched_setscheduler(process, os.SCHED_BATCH, os.sched_param(0))

@@ -1,6 +1,7 @@
 """Measuring a player in real Robocode."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -44,12 +45,9 @@ def judge(
                 arena.fight([own, enemy], length, battle_seed, time_limit)
                 for length, battle_seed in _battles(rounds, seed)
             ]
-            for name, trouble in {
-                name: text for report in reports for name, text in report.troubles.items()
-            }.items():
-                messages.print(
-                    f"{name_of(player) if name == own else label} had trouble in Robocode: {trouble}"
-                )
+            for name, trouble in ChainMap(*(report.troubles for report in reports)).items():
+                who = name_of(player) if name == own else label
+                messages.print(f"{who} had trouble in Robocode: {trouble}")
             tally = Tally.of([result for report in reports for result in report.rounds])
             skipped_turns = sum(report.skipped_turns for report in reports)
             yield {"opponent": label, **tally.as_dict(), "skipped_turns": skipped_turns}
@@ -68,7 +66,7 @@ def _find(name: str) -> Sequence[Player | str]:
 
 
 def _entrant(player: Player | str, sources: dict[str, str]) -> tuple[str, str]:
-    """A player's label, and its name in Robocode. If it is not a robot there already, it joins the `sources`."""
+    """A player's label, and its name in Robocode. One that must be exported joins the `sources`."""
     if isinstance(player, str):
         return player, player
     if isinstance(player, Script) and player.driver == Driver.SAMPLE:
