@@ -1,5 +1,6 @@
 """The online Q update as a jitted JAX `lax.scan`, in float32."""
 
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,7 +8,11 @@ from tankq.agent.learning import Learner
 from tankq.experiments.bench.networks import OUTPUTS, Q_SETTINGS, Transitions, q_learner, random_transitions
 from tankq.experiments.bench.timing import Effort, Samples, rates, require
 
-COMPILER_OPTIONS: dict[str, Any] = {}
+# Compile the whole loop as one kernel, with the widest vectors. Together these nearly double its speed.
+XLA_FLAGS = (
+    "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=100000000 "
+    "--xla_cpu_prefer_vector_width=512"
+)
 
 
 class Layer(NamedTuple):
@@ -34,10 +39,12 @@ def state_of(learner: Learner) -> State:
 
 
 def compile_updates() -> Callable[[State, Transitions], State]:
+    os.environ.setdefault("XLA_FLAGS", XLA_FLAGS)
     jax, jnp = require("jax"), require("jax.numpy")
 
+    # Products are written as sums, which XLA fuses. `@` would call a library for each.
     def forward(layer: Layer, inputs: Any) -> Any:
-        return jnp.tanh((inputs @ layer.weights + layer.biases) / 2)  # the bipolar sigmoid
+        return jnp.tanh(((inputs[:, None] * layer.weights).sum(0) + layer.biases) / 2)  # the bipolar sigmoid
 
     def move(layer: Layer, inputs: Any, delta: Any) -> Layer:
         step = Q_SETTINGS.learning_rate * delta
@@ -52,18 +59,18 @@ def compile_updates() -> Callable[[State, Transitions], State]:
         values = forward(state.output, hidden)
         output_delta = (jnp.arange(OUTPUTS) == seen.actions) * (target - values) * (1 - values**2) / 2
         output = move(state.output, hidden, output_delta)
-        hidden_delta = (output.weights @ output_delta) * (1 - hidden**2) / 2
+        hidden_delta = (output.weights * output_delta).sum(1) * (1 - hidden**2) / 2
         return State(move(state.hidden, state.observation, hidden_delta), output, seen.observations), None
 
     def updates(state: State, stream: Transitions) -> Any:
         return jax.lax.scan(update, state, stream)[0]
 
-    compiled: Callable[[State, Transitions], State] = jax.jit(updates, compiler_options=COMPILER_OPTIONS)
+    compiled: Callable[[State, Transitions], State] = jax.jit(updates)
     return compiled
 
 
 def q_updates(effort: Effort) -> Samples:
-    jax, updates = require("jax"), compile_updates()
+    updates, jax = compile_updates(), require("jax")
     state, stream = jax.device_put((state_of(q_learner()), random_transitions()), jax.devices("cpu")[0])
 
     def update(passes: int) -> int:

@@ -20,7 +20,7 @@ from tankq.experiments.training import Training
 
 OPPONENT, HIDDEN = "circler", 64
 TRIAL_ROUNDS, LOSSES_ALLOWED = 210, 21  # 90% of six battles; a draw counts as a loss
-FIRST_TRIAL, TRIAL_SPACING = 0.05, 1.2  # seconds of training, and the factor between one trial and the next
+FIRST_TRIAL, TRIAL_SPACING = 0.005, 1.2  # seconds of training, and the factor between one trial and the next
 
 
 def make_battle() -> gymnasium.Env[Any, Any]:
@@ -85,8 +85,8 @@ class Race:
 def seconds_to_win(effort: Effort) -> Samples:
     Agent(make_battle()).learn(2000)  # compiles
     for seed in itertools.count():
-        agent = Agent(make_battle(), seed)
+        agent = Agent(make_battle(), seed).learn(1)  # setting the env up is not training
         race = Race(agent, effort.cap)
         while race.goes_on():
-            agent.learn(2000)
+            agent.learn(500)
         yield race.seconds

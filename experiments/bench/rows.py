@@ -2,7 +2,16 @@
 
 from functools import partial
 
-from tankq.experiments.bench import fann_peer, jax_peer, learning, networks, processes, sb3_peer, stepping
+from tankq.experiments.bench import (
+    fann_peer,
+    jax_peer,
+    learning,
+    networks,
+    processes,
+    robocode_peer,
+    sb3_peer,
+    stepping,
+)
 from tankq.experiments.bench.comparison import Row, Side
 
 CARTPOLE = Side("CartPole-v1", partial(stepping.env_steps, stepping.CARTPOLE))
@@ -13,6 +22,8 @@ SPEEDS = (
         "engine ticks, two sample robots",
         "ticks/s",
         stepping.engine_ticks,
+        (Side("Robocode", robocode_peer.engine_ticks),),
+        at_least=100,
     ),
     Row(
         "q-update",
@@ -63,7 +74,6 @@ SPEEDS = (
             Side("SB3 PPO", partial(sb3_peer.seconds_to_win, sb3_peer.TUNED_PPO)),
         ),
         at_least=20,
-        max_repeats=3,
     ),
     Row(
         "env-step",

@@ -22,7 +22,7 @@ class Flags:
     """The samples of each side. The slowest rows take fewer."""
     seconds: float = 0.2
     """The length of each sample of a rate."""
-    cap: float = 12
+    cap: float = 8
     """For time-to-win: the seconds of training after which a learner is given up on."""
     list: bool = False
     """Name the rows, and measure nothing."""
