@@ -94,7 +94,8 @@ public final class Arena extends BattleAdaptor {
         }
         if (!decided && !(alive && enemyAlive)) {
             decided = true;
-            reply("round", Boolean.compare(alive, enemyAlive), robots[0].getScoreSnapshot().getCurrentScore(), enemyScore);
+            double score = robots[0].getScoreSnapshot().getCurrentScore();
+            reply("round", Boolean.compare(alive, enemyAlive), score, enemyScore);
         }
     }
 
