@@ -62,7 +62,8 @@ def draw_score(canvas: pygame.Surface, match: Match, title: str, standing: Stand
 
 def draw_mind(canvas: pygame.Surface, mind: Mind, with_features: bool) -> None:
     if not mind.has_actions:
-        write(canvas, "This seat has no network.", 13, FAINT, center=(WIDTH // 2, 340))
+        words = f"{name_of(mind.player)} has no Q-values to show."
+        write(canvas, words, 13, FAINT, room=RIGHT - LEFT, center=(WIDTH // 2, 340))
         return
     write(
         canvas,
@@ -160,8 +161,8 @@ def _draw_features(canvas: pygame.Surface, mind: Mind) -> None:
     write(canvas, f"Some of its {len(seen)} inputs, from −1 to 1", 12, FAINT, midleft=(LEFT, FOOT.top - 14))
     for index, name in enumerate(name for name in KEY_FEATURES if name in seen):
         column, row = divmod(index, len(KEY_FEATURES) // 2)
-        gauge = pygame.Rect(FOOT.left + 98 + 146 * column, FOOT.top + 3 + 15 * row, 44, 8)
-        write(canvas, name, 11, FAINT, room=96, midright=(gauge.left - 4, gauge.centery))
+        gauge = pygame.Rect(FOOT.left + 104 + 144 * column, FOOT.top + 3 + 15 * row, 40, 8)
+        write(canvas, name, 11, FAINT, room=104, midright=(gauge.left - 4, gauge.centery))
         canvas.fill(WELL, gauge)
         length = round(seen[name] * gauge.width / 2)
         canvas.fill(

@@ -1,6 +1,9 @@
 """A window that shows one frame for each tick of real time."""
 
+import contextlib
 import os
+from collections.abc import Iterator
+from pathlib import Path
 
 import pygame
 
@@ -9,6 +12,7 @@ from tankq.env.view.colours import PANEL
 from tankq.env.view.field import TICKS_PER_SECOND
 from tankq.env.view.sprites import part
 
+STANDARD_ERROR = 2
 UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")  # what SDL quietly falls back on when there is no display
 
 
@@ -16,12 +20,26 @@ def require_display(remedy: str) -> None:
     """A driver that shows nothing is accepted only if SDL_VIDEODRIVER asks for it."""
     no_display = TankqError(f"There is no display to open a window on: {remedy}.")
     try:
-        pygame.display.init()
+        with _hushed():
+            pygame.display.init()
     except pygame.error as error:
         raise no_display from error
     if pygame.display.get_driver() in UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
         pygame.display.quit()
         raise no_display
+
+
+@contextlib.contextmanager
+def _hushed() -> Iterator[None]:
+    """The C libraries that SDL tries in turn complain on standard error, out of Python's reach."""
+    saved = os.dup(STANDARD_ERROR)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), STANDARD_ERROR)
+        yield
+    finally:
+        os.dup2(saved, STANDARD_ERROR)
+        os.close(saved)
 
 
 class Window:
@@ -30,6 +48,7 @@ class Window:
     def __init__(self) -> None:
         self._clock = pygame.time.Clock()
         self.closed = False
+        self.held: set[int] = set()  # the keys that are down
 
     def show(self, frame: pygame.Surface) -> list[int]:
         """Wait for the frame's turn and show it. Returns the keys pressed since the last one."""
@@ -41,10 +60,16 @@ class Window:
         screen.blit(frame, box)
         self._clock.tick(TICKS_PER_SECOND)
         pygame.display.flip()
-        events = pygame.event.get()
-        if any(event.type == pygame.QUIT for event in events):
-            self.close()
-        return [event.key for event in events if event.type == pygame.KEYDOWN]
+        pressed = []
+        for event in pygame.event.get():
+            if event.type == pygame.KEYDOWN:
+                pressed.append(event.key)
+                self.held.add(event.key)
+            elif event.type == pygame.KEYUP:
+                self.held.discard(event.key)
+            elif event.type == pygame.QUIT:
+                self.close()
+        return pressed
 
     def _open(self, size: tuple[int, int]) -> pygame.Surface:
         pygame.display.init()
