@@ -17,12 +17,12 @@ UNCHANGED = 255  # the GIF's transparent colour, which lets the frame before sho
 def write_gif(path: Path, frames: Iterator[Array], rate: int) -> None:
     """Frames are rows of 0xRRGGBB pixels. Each stores only those that changed, in one fixed palette."""
     colours = Image.new("P", (1, 1))
-    colours.putpalette(list(itertools.chain(*palette())))
+    colours.putpalette(channels := bytes(itertools.chain(*palette())))
     first = next(frames)
     shown = ~first
     with path.open("wb") as file:
         screen = Image.new("P", first.shape[::-1])
-        screen.putpalette(list(itertools.chain(*palette())) + [0, 0, 0] * (256 - len(palette())))
+        screen.putpalette(channels.ljust(3 * 256, b"\0"))
         file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
         for frame in itertools.chain([first], frames):
             changed = frame != shown

@@ -4,7 +4,7 @@ import base64
 import html
 import importlib.util
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,13 +21,13 @@ from tankq.experiments.movies import write_gif, write_mp4
 from tankq.experiments.players import find_player, find_players
 from tankq.experiments.scenes import scenes, summary
 
-MAX_ROUNDS = 1000
+MAX_RECORDED_ROUNDS = 1000
 FORMATS = {".gif": (write_gif, 20), ".mp4": (write_mp4, 60)}  # and their frames a second
 
 
 def record_battle(
     player: Player | str,
-    opponent: Player | str | Sequence[Player],
+    opponent: Player | str,
     path: str | Path,
     rounds: int = 1,
     seed: int = 0,
@@ -35,18 +35,16 @@ def record_battle(
     overlay: bool = False,
 ) -> list[str]:
     """Record rounds between players, or players' names, as a .gif or .mp4. Returns a line on each round."""
-    check_range("rounds", rounds, 1, MAX_ROUNDS, whole=True)
+    check_range("rounds", rounds, 1, MAX_RECORDED_ROUNDS, whole=True)
     check_range("seed", seed, 0, MAX_SEED, whole=True)
     player = find_player(player) if isinstance(player, str) else player
-    if isinstance(opponent, str):
-        opponent = find_players([opponent])
-    opponents = opponent if isinstance(opponent, Sequence) else [opponent]
+    opponents = find_players([opponent]) if isinstance(opponent, str) else [opponent]
     lines: list[str] = []
     record(scenes(player, opponents, rounds, seed), Path(path), overlay, lines.append)
     return lines
 
 
-def check_destination(path: Path) -> None:
+def _check_destination(path: Path) -> None:
     if path.suffix.lower() not in FORMATS or path.is_dir():
         raise TankqError(f"Cannot record to {path}: give a file whose name ends in .gif or .mp4.")
     if not path.parent.is_dir():
@@ -57,7 +55,7 @@ def check_destination(path: Path) -> None:
 
 def record(rounds: Iterable[Scene], path: Path, overlay: bool, report: Callable[[str], None]) -> None:
     """The file appears only once it is complete."""
-    check_destination(path)
+    _check_destination(path)
     write, rate = FORMATS[path.suffix.lower()]
 
     def frames() -> Iterator[Array]:

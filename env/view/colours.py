@@ -25,14 +25,15 @@ def _ramp(stops: tuple[Colour, ...], steps: int) -> list[Colour]:
     return [*between, stops[-1]]
 
 
-HEAT = _ramp(_HEAT_STOPS, 6)  # from the worst action to the best
+HEAT = _ramp(_HEAT_STOPS, 3)  # from the worst action to the best
 
 
 def palette() -> list[Colour]:
     """Under 256 colours that cover a frame: those above, and the blends that their edges and glows make."""
     colours = [PANEL, GROUND, GRID, TRACKS, WELL, TEXT, FAINT, *HEAT]
-    colours += _ramp((BLACK, PANEL, STEEL, FAINT, WHITE), 6)
+    colours += _ramp((BLACK, PANEL, STEEL, FAINT, WHITE), 3)
     colours += _ramp((GROUND, FIRE, WHITE), 8) + _ramp((GROUND, THREAT), 8) + _ramp((SEATS[1], FIRE), 4)
+    colours += _ramp((GROUND, blend(SEATS[1], FIRE, 0.4)), 16) + _ramp((GROUND, SEATS[1]), 12)  # explosions
     for seat in SEATS:
-        colours += _ramp((GROUND, blend(GROUND, seat, 0.2), seat, WHITE), 10) + _ramp((BLACK, seat), 12)
+        colours += _ramp((GROUND, blend(GROUND, seat, 0.24), seat, WHITE), 4) + _ramp((BLACK, seat), 4)
     return list(dict.fromkeys(colours))

@@ -92,7 +92,7 @@ def _draw_map(canvas: pygame.Surface, mind: Mind) -> None:
     )
     width, height = MAP.width // len(columns), MAP.height // len(rows)
     cells = [
-        pygame.Rect(MAP.left + column * width, MAP.top + row * height, width - 1, height - 1)
+        pygame.Rect(MAP.left + column * width, MAP.top + row * height, width - 2, height - 2)
         for row in range(len(rows))
         for column in range(len(columns))
     ]
@@ -123,7 +123,7 @@ def _upright_label(words: str, chosen: bool) -> pygame.Surface:
 
 
 def _draw_scale(canvas: pygame.Surface, low: float, high: float) -> None:
-    step, middle = 4, MAP.bottom + 13
+    step, middle = 7, MAP.bottom + 13
     left = MAP.centerx - step * len(HEAT) // 2
     for level, colour in enumerate(HEAT):
         canvas.fill(colour, (left + level * step, middle - 3, step, 6))

@@ -67,7 +67,10 @@ class Scene:
         outcome, canvas = self.match.outcome, self.field.canvas
         colour = SEATS[outcome < 0] if outcome else TEXT
         words = lettering(self.verdict, 30, colour, True, 600)
-        box = words.get_rect(center=(canvas.width // 2, 70)).inflate(56, 26)
+        tanks_are_low = self.field.world["tanks"]["y"].mean() < canvas.height / 2
+        box = words.get_rect(center=(canvas.width // 2, 60 if tanks_are_low else canvas.height - 60)).inflate(
+            56, 26
+        )
         pygame.draw.rect(canvas, PANEL, box, border_radius=10)
         pygame.draw.rect(canvas, colour, box, 2, border_radius=10)
         stamp(canvas, words, box.center)

@@ -94,9 +94,9 @@ def _follower(player: "Player", folder: str) -> Callable[[], None]:
 
 def _record(rounds: Iterator["Scene"], path: Path, flags: Flags) -> None:
     from tankq.experiments.console import results
-    from tankq.experiments.recording import MAX_ROUNDS, record
+    from tankq.experiments.recording import MAX_RECORDED_ROUNDS, record
 
-    check_range("--rounds", flags.rounds or 1, 1, MAX_ROUNDS, whole=True)
+    check_range("--rounds", flags.rounds or 1, 1, MAX_RECORDED_ROUNDS, whole=True)
     verb = "Replaced" if path.exists() else "Recorded"
     record(rounds, path, flags.overlay, results.print)
     results.print(f"{verb} {path} ({path.stat().st_size / 1e6:.1f} MB)")
