@@ -1,0 +1,113 @@
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tankq.experiments.cli import main
+from tankq.experiments.config import Config
+from tankq.experiments.plots import MAX_POINTS, mean_curve, plot
+from tankq.experiments.runs import Run, metrics_csv
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def made_up_run(name, win_rates=(0.2, 0.6), **settings):
+    run = Run(Path(name))
+    run.folder.mkdir(parents=True)
+    run.config_file.write_text(Config().updated(settings).to_toml(), encoding="utf-8")
+    rows = [
+        {"step": 1000 * place, "win_rate": rate, "return": 5 * rate, "td_error": 0.3, "epsilon": 0.1}
+        | {"eval_win_rate": 1 - rate}
+        for place, rate in enumerate(win_rates, 1)
+    ]
+    run.metrics_file.write_bytes(metrics_csv(rows))
+    run.baselines_file.write_text(json.dumps({"random_win_rate": 0.15, "random_return": -2}))
+    return name
+
+
+def legend(figure):
+    return [text.get_text() for text in figure.legends[0].get_texts()]
+
+
+def test_seeds_share_a_line_with_a_band_above_the_baseline():
+    figure = plot(made_up_run("a", (0.2, 0.6), seed=1), made_up_run("b", (0.4, 1.0), seed=2))
+    mean, baseline = figure.axes[0].lines
+    assert mean.get_ydata() == pytest.approx([0.3, 0.8])
+    assert baseline.get_ydata() == [0.15, 0.15]
+    band = figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]
+    assert (band.min(), band.max()) == pytest.approx((0.2, 1.0))
+    assert plot("a", greedy=True).axes[0].lines[0].get_ydata() == pytest.approx([0.8, 0.4])
+
+
+def test_the_legend_names_only_what_differs():
+    runs = [made_up_run(f"runs/{g}-{s}", gamma=g, seed=s, hidden=7) for g in (0.5, 1) for s in (0, 1)]
+    assert legend(plot(*runs)) == legend(plot("runs")) == ["gamma=0.5", "gamma=1", "random policy"]
+
+
+def test_a_preset_stands_for_its_settings():
+    figure = plot(made_up_run("a"), made_up_run("b", preset="classic", hidden=5))
+    assert legend(figure)[:2] == ["preset=default", "preset=classic, hidden=5"]
+
+
+def test_a_short_run_counts_only_as_far_as_it_goes():
+    short = {"step": [1, 2], "win_rate": [0.0, 0.0]}
+    long = {"step": [1, 2, 3, 4], "win_rate": [1.0, math.nan, 1.0, 0.5]}
+    steps, means, errors = mean_curve([short, long], "win_rate")
+    assert (steps.tolist(), means.tolist()) == ([1, 2, 3, 4], [0.5, 0.5, 1.0, 0.5])
+    assert errors.tolist() == [0.5, 0.5, 0, 0]
+
+
+def test_a_long_curve_is_averaged_down():
+    steps, means, _ = mean_curve(
+        [{"step": list(range(10 * MAX_POINTS)), "return": [0, 1] * 5 * MAX_POINTS}], "return"
+    )
+    assert len(steps) == MAX_POINTS
+    assert np.all(means == 0.5)
+
+
+def test_another_env_has_no_win_rate():
+    figure = plot(made_up_run("a", env="CartPole-v1"))
+    assert len(figure.axes) == 3
+    assert not any("Win" in panel.get_title() for panel in figure.axes)
+
+
+def test_users_text_is_not_mathtext_and_shows_in_a_notebook():
+    figure = plot(made_up_run("a", opponent=r"$\oops{$"), made_up_run("$^$", opponent="_b"))
+    assert legend(figure)[0] == r"opponent=$\oops{$"
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    assert plot("$^$")._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("name", "start"), [("new/a.SVG", b"<?xml"), ("a.pdf", b"%PDF")])
+def test_formats(name, start, tmp_path):
+    assert main(["plot", made_up_run("a"), "--out", name]) == 0
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_only_its_own_figure_is_replaced_unasked(tmp_path):
+    assert main(["plot", made_up_run("a", ())]) == main(["plot", "a"]) == 0
+    (tmp_path / "curves.png").write_text("mine")
+    assert main(["plot", "a", made_up_run("b")]) == 2
+    assert (tmp_path / "curves.png").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [([], "nothing to plot"), (["b"], "not a run folder"), (["a", "--out", "a/metrics.csv"], ".png, .svg")],
+)
+def test_bad_input(arguments, cause, capsys):
+    made_up_run("a")
+    assert main(["plot", *arguments]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_plotting_loads_no_compiler():
+    code = "import sys, tankq.experiments.plots; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

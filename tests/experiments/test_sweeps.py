@@ -1,0 +1,314 @@
+import contextlib
+import csv
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tankq.agent import Agent
+from tankq.experiments.cli import main
+from tankq.experiments.commands.study import STUDIES
+from tankq.experiments.plots import plot
+from tankq.experiments.runs import Run
+from tankq.experiments.sheets import sheet_csv
+from tankq.experiments.stage_settings import XorSettings
+from tankq.experiments.sweep_folder import lay_out
+from tankq.experiments.sweep_jobs import Job, attempt_job
+from tankq.experiments.sweep_plan import Options, Sweep
+
+QUICK = "--opponent circler --eval-rounds 0 --rounds 10"
+GRID = f"sweep --gamma 0.5 0.9 --seeds 2 --steps 3000 {QUICK}"
+
+
+def tankq(command, *more):
+    return main([*command.split(), *map(str, more)])
+
+
+def read(file):
+    return list(csv.DictReader(Path(file).read_text(encoding="utf-8").splitlines()))
+
+
+def same_run(first, second):
+    states = [Agent.load(folder).checkpoint().arrays for folder in (first, second)]
+    curves = [Run(Path(folder)).metrics() | {"seconds": []} for folder in (first, second)]
+    return repr(curves[0]) == repr(curves[1]) and all(
+        np.array_equal(states[0][name], states[1][name]) for name in ("hidden_weights", "output_weights")
+    )
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    assert tankq(GRID, "--workers", 2, "--out", folder) == 0
+    return folder
+
+
+def test_cases_are_ranked_by_their_seeds_mean(swept):
+    ranked, runs = read(swept / "results.csv"), read(swept / "runs.csv")
+    assert len(ranked) == 2
+    assert float(ranked[0]["win_rate"]) >= float(ranked[1]["win_rate"])
+    for case in ranked:
+        rates = [float(run["win_rate"]) for run in runs if run["label"] == case["label"]]
+        assert float(case["win_rate"]) == pytest.approx(sum(rates) / 2)
+        assert float(case["win_rate_low"]) <= min(rates) <= max(rates) <= float(case["win_rate_high"])
+    assert [text.get_text() for text in plot(swept).legends[0].get_texts()][:2] == ["gamma=0.5", "gamma=0.9"]
+
+
+def test_a_run_has_the_same_numbers_alone(swept, capsys):
+    flags = "--gamma 0.9 --seed 1 --steps 3000 --opponent circler --eval-rounds 0 --no-pictures"
+    assert tankq(f"train {flags} --out alone") == 0
+    assert same_run("alone", swept / "gamma=0.9" / "seed-1")
+    capsys.readouterr()
+    assert tankq("eval alone --rounds 10 --json") == 0
+    (alone,) = json.loads(capsys.readouterr().out)
+    assert float(read(swept / "runs.csv")[-1]["score_share"]) == pytest.approx(alone["score_share"], rel=1e-5)
+    for baseline in ("random_win_rate", "best_fixed_win_rate"):
+        assert float(read(swept / "results.csv")[0][baseline]) == pytest.approx(alone[baseline])
+
+
+def test_finished_runs_are_skipped_and_other_settings_refused(swept, capsys):
+    written = {file: file.stat().st_mtime_ns for file in swept.glob("*/*/*")}
+    assert tankq(GRID, "--out", swept) == 0
+    assert "4 of 4 runs are already finished" in capsys.readouterr().err
+    assert tankq(GRID, "--learning-rate", 0.0123, "--out", swept) == 2
+    assert "not 0.0123" in capsys.readouterr().err
+    assert written == {file: file.stat().st_mtime_ns for file in swept.glob("*/*/*")}
+
+
+def test_a_stopped_or_shorter_run_is_carried_on_to_the_same_end(swept):
+    job = Job.of({"gamma": 0.5, "steps": 2500, "opponent": "circler", "eval_rounds": 0}, Options(rounds=10))
+    run, answers = Run(Path("out", "gamma=0.5", "seed-0")), iter([True, True, False])
+    assert attempt_job(job, run, {}, lambda: next(answers)) == ""
+    assert 0 < Agent.load(run.folder).steps < 2500
+    assert job.result(run) is None
+    for name in ("sweep.json", "baselines.json"):
+        Path("out", name).write_bytes((swept / name).read_bytes())
+    Path("out", "jobs.json").write_text(json.dumps({"gamma=0.5/seed-0": job.as_dict()}))
+    assert tankq(GRID, "--workers", 1, "--out", "out") == 0
+    assert read("out/results.csv") == read(swept / "results.csv")
+    assert same_run(run.folder, swept / "gamma=0.5" / "seed-0")
+
+
+def test_a_diverging_run_stops_no_other(capsys):
+    flags = "--rule momentum --learning-rate 1000 0.001 --env CartPole-v1 --steps 300 --seeds 1 --rounds 3"
+    assert tankq(f"sweep {flags} --workers 1") == 0
+    good, bad = read("runs/sweep-learning_rate/results.csv")
+    assert (good["label"], bad["label"], bad["failed"]) == ("learning_rate=0.001", "learning_rate=1000", "1")
+    assert float(good["mean_return"]) > 0
+    assert "lower learning_rate" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no process groups to signal")
+def test_ctrl_c_saves_and_leaves_no_worker(swept):
+    command = [sys.executable, "-m", "tankq.experiments", *f"sweep --steps 1e9 {QUICK} --workers 1".split()]
+    run = Run(Path("runs/sweep/agent/seed-0"))
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as sweep:
+        try:
+            wait_until(lambda: run.baselines_file.exists() or sweep.poll() is not None)
+            time.sleep(0.5)
+            os.killpg(sweep.pid, signal.SIGINT)
+            said = sweep.communicate(timeout=60)[1]  # the pipe stays open while any worker lives
+        finally:
+            sweep.kill()
+    assert sweep.returncode == 130
+    assert "Run the same command" in said
+    assert "Traceback" not in said
+    assert Agent.load(run.folder).steps == max(run.metrics()["step"], default=0)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("", "nothing to sweep"),
+        ("--gama 0.5", "did you mean 'gamma'"),
+        ("--gamma", "has no value"),
+        ("--gamma 0.5 7", "gamma is 7"),
+        ("--gamma 0.5,0.9", "give a number"),
+        ("--opponent circler circlr", "did you mean 'circler'"),
+        ("--features distance distnace", "did you mean 'distance'"),
+        ("--env CartPole-v1 Pendulum-v1", "continuous"),
+        ("--seed 1 2", "seeds"),
+        ("--hidden 1 2 --seeds 1500", "3,000 runs"),
+        ("--hidden 1 --workers 0", "--workers is 0"),
+        ("--hidden 1 --against nobody", "nobody"),
+        ("missing.toml", "no file"),
+    ],
+)
+def test_the_whole_grid_is_checked_before_anything_is_written(flags, cause, capsys, tmp_path):
+    assert tankq(f"sweep {flags}") == 2
+    assert cause in capsys.readouterr().err
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("gamma = 0.5", "under [settings]"),
+        ("[gird]\ngamma = [0.5]", "did you mean 'grid'"),
+        ("[grid]\ngamma = 0.5", "a list"),
+        ("[variants]\ngamma = 0.5", "a TOML table"),
+        ("[variants.a]\ngamma = 0.5\n[grid]\ngamma = [1]", "both"),
+        ("[variants.a]\ntable = {}\nfit = {epoch = 3}", "did you mean 'epochs'"),
+        ('panels = ["winrate"]', "did you mean 'win_rate'"),
+    ],
+)
+def test_a_bad_file_is_refused(text, cause, capsys):
+    Path("bad.toml").write_text(text)
+    assert tankq("sweep bad.toml") == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    Path("results.csv").write_text("mine")
+    assert tankq("sweep --gamma 0.5 --out .") == 2
+    assert [file.name for file in tmp_path.iterdir()] == ["results.csv"]
+
+
+def test_flags_override_a_file_saved_by_notepad():
+    lines = (
+        "\ufeffSeeds = 2",
+        "[Settings]",
+        "Hidden = 3",
+        "[GRID]",
+        "gamma = [0, 1]",
+        "[variants.A]",
+        "replay = 5",
+    )
+    Path("a.toml").write_bytes("\r\n".join(lines).encode())
+    sweep = Sweep.read(Path("a.toml"))
+    assert sweep.cases()["A, gamma=1"] == {"hidden": 3, "replay": 5, "gamma": 1}
+    assert sweep.overridden({}, {"gamma": [0.5], "replay": [1, 2]}).cases() == {
+        f"A, replay={replay}": {"hidden": 3, "gamma": 0.5, "replay": replay} for replay in (1, 2)
+    }
+
+
+def test_any_label_gets_a_folder_of_its_own_and_stays_text():
+    labels = ["../up", "a b", "a-b", "A-b", "nul", "γ", "x" * 300, "=1+1"]
+    cases = lay_out(Path("out"), dict.fromkeys(labels, Job.of({}, Options())), 1)
+    folders = [run.folder.parent for runs in cases.values() for run in runs]
+    assert {folder.parent for folder in folders} == {Path("out")}
+    assert len({folder.name.lower() for folder in folders} - {"nul"}) == len(labels)
+    assert sheet_csv([{"label": "=1+1", "return": -2.0}]) == b"label,return\n'=1+1,-2\n"
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_each_study_is_a_valid_comparison(name):
+    sweep = Sweep.read(STUDIES[name])
+    if sweep.options.task == "xor":
+        cases = {XorSettings().changed(values) for values in sweep.cases().values()}
+    else:
+        cases = {Job.of(values, sweep.options) for values in sweep.cases().values()}
+        assert all(job.rehearsals() for job in cases)
+        assert sweep.options.seeds == 5
+    assert len(cases) == len(sweep.cases()) > 1
+
+
+def test_a_copy_of_a_study_runs(capsys):
+    assert tankq("study XOR --show") == 0
+    Path("mine.toml").write_text(capsys.readouterr().out.replace("0.9", "0.5"), encoding="utf-8")
+    assert tankq("study mine.toml --trials 2") == 0
+    assert [row["momentum"] for row in read("runs/study-mine/results.csv")] == ["0", "0.5"] * 2
+    assert Path("runs/study-mine/curves.png").exists()
+    assert tankq("study gama") == 2
+
+
+CLUSTER_SWEEP = """
+seeds = 1
+rounds = 4
+against = ["circler"]
+
+[settings]
+steps = 1500
+eval_rounds = 0
+opponent = "circler"
+
+[variants.files]
+opponent = ["bot.py:sitter", "rival", "rival", "rival", "rival", "rival", "rival", "rival", "rival", "rival"]
+init = "rival"
+
+[variants.fitted]
+table = {}
+fit = {epochs = 2}
+"""
+# Where the file `trap` is, loading the robot holds its run up for good, after leaving word that it has.
+BOT = """
+import pathlib, time
+
+if pathlib.Path("trap").exists():
+    pathlib.Path("caught").touch()
+    time.sleep(600)
+
+def sitter(sight):
+    return None
+"""
+
+
+@contextlib.contextmanager
+def dask_worker(address, folder):
+    """A process in a folder of its own, where none of the sweep's paths lead anywhere."""
+    folder.mkdir(exist_ok=True)
+    flags = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard --local-directory ."
+    command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *flags.split()]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as worker:
+        try:
+            yield worker
+        finally:
+            worker.kill()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    Path("plan.toml").write_text(CLUSTER_SWEEP)
+    Path("bot.py").write_text(BOT)
+    assert tankq("train --opponent circler --steps 500 --eval-rounds 0 --no-pictures --out rival") == 0
+    assert tankq("sweep plan.toml --workers 1 --out here") == 0
+
+    (doomed := tmp_path / "doomed").mkdir()
+    (doomed / "trap").touch()
+    with (
+        ThreadPoolExecutor() as threads,
+        distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        dask_worker(cluster.scheduler_address, doomed) as first,
+    ):
+        sweep = threads.submit(tankq, "sweep plan.toml --out there --cluster", cluster.scheduler_address)
+        wait_until(lambda: (doomed / "caught").exists() or sweep.done())
+        with dask_worker(cluster.scheduler_address, tmp_path / "spare"):
+            first.kill()
+            assert sweep.result(timeout=300) == 0
+
+    assert (doomed / "caught").exists()
+    assert read("there/results.csv") == read("here/results.csv")
+    for run in ("files/seed-0", "fitted/seed-0", "fitted/seed-0/fitted"):
+        assert same_run(f"here/{run}", f"there/{run}")
+        assert Run(Path("here", run)).config() == Run(Path("there", run)).config()
+
+
+def test_an_unreachable_cluster_gives_one_message(monkeypatch, capsys, tmp_path):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("tankq.experiments.cluster.CONNECT_SECONDS", 0.2)
+    with socket.socket() as unused:  # ours, and never listening
+        unused.bind(("127.0.0.1", 0))
+        assert tankq(f"sweep --gamma 0.5 --cluster tcp://127.0.0.1:{unused.getsockname()[1]}") == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "Cannot reach a Dask scheduler" in line
+    assert not any(tmp_path.iterdir())
