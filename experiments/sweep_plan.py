@@ -25,7 +25,8 @@ class Options(Checked):
     seeds: int = within(3, 1, MAX_RUNS)
     rounds: int = within(350, 1, 10_000)
     against: tuple[str, ...] = ()
-    panels: tuple[str, ...] = ("win_rate", "return", "td_error", "epsilon")
+    panels: tuple[str, ...] = ("win_rate", "return", "td_error", "final")
+    smooth: int = within(0, 0, 100)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A sweep's results: its cases ranked, each with an interval and beside its baselines."""
 
+import itertools
 import math
 import statistics
 from pathlib import Path
@@ -9,6 +10,7 @@ from tankq.core.archive import replace_files
 from tankq.env.players import built_in
 from tankq.experiments.evaluation import best_fixed_action
 from tankq.experiments.intervals import margin_of_mean
+from tankq.experiments.plots import Final
 from tankq.experiments.runs import Run
 from tankq.experiments.sheets import Sheet
 from tankq.experiments.sweep_folder import Cases, as_json, read_record
@@ -74,6 +76,23 @@ def ranking(cases: Cases, rows: Sheet, baselines: dict[str, dict[str, float]]) -
         ranked.append(counts | summary | baselines.get(label, {}))
     merits = ("win_rate", "score_share", "mean_return")
     return sorted(ranked, key=lambda row: (row["failed"] or 0, *(-row.get(key, -math.inf) for key in merits)))
+
+
+def finals_of(rows: Sheet, ranked: Sheet) -> dict[str, Final]:
+    """For the figure, in the order of the cases."""
+    summaries, finals = {case["label"]: case for case in ranked if case["seeds"]}, {}
+    for label, runs in itertools.groupby(rows, lambda row: row["label"]):
+        case, scored = summaries.get(label, {}), [run for run in runs if "failure" not in run]
+        if "win_rate" in case:
+            interval = case["win_rate_low"], case["win_rate_high"]
+            finals[label] = Final([run["win_rate"] for run in scored], interval, case["random_win_rate"])
+        elif case:
+            interval = (
+                case["mean_return"] - case["return_margin"],
+                case["mean_return"] + case["return_margin"],
+            )
+            finals[label] = Final([run["mean_return"] for run in scored], interval, case["random_return"])
+    return finals
 
 
 def _summary(rows: Sheet, job: Job) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from tankq.experiments.console import messages, results
 from tankq.experiments.figures import Figure, save_figure
 from tankq.experiments.fitting import fit_network
 from tankq.experiments.local_workers import OnDone, run_locally
-from tankq.experiments.plots import TITLES, plot_groups
+from tankq.experiments.plots import FINAL, TITLES, plot_groups
 from tankq.experiments.run_groups import INDEX_FILE
 from tankq.experiments.runs import Run
 from tankq.experiments.sheets import Sheet, print_sheet, sheet_csv
@@ -23,7 +23,7 @@ from tankq.experiments.stage_settings import FitSettings, XorSettings
 from tankq.experiments.sweep_folder import Cases, as_json, enrol, lay_out, require_usable
 from tankq.experiments.sweep_jobs import Job
 from tankq.experiments.sweep_plan import Sweep, Values
-from tankq.experiments.sweep_results import CELLS, find_baselines, ranking, run_rows
+from tankq.experiments.sweep_results import CELLS, finals_of, find_baselines, ranking, run_rows
 from tankq.experiments.xor import Trials, plot_trials, show_trials
 
 Case = TypeVar("Case")
@@ -35,8 +35,8 @@ def run_sweep(sweep: Sweep, folder: Path, workers: int | None = None, cluster: s
         _run_xor(sweep, folder)
         return
     for name in sweep.options.panels or [""]:
-        if name not in TITLES:
-            raise unknown_name("panel", name, TITLES)
+        if name not in (*TITLES, FINAL):
+            raise unknown_name("panel", name, (*TITLES, FINAL))
     jobs = _each_case(sweep, lambda values: _checked_job(values, sweep))
     cases = lay_out(folder, jobs, sweep.options.seeds)
     with contextlib.ExitStack() as stack:
@@ -118,7 +118,8 @@ def _conclude(sweep: Sweep, folder: Path, cases: Cases, baselines: Values, failu
     print_sheet(ranked, CELLS)
     groups = {label: [run for run in runs if run.metrics_file.exists()] for label, runs in cases.items()}
     groups = {label: runs for label, runs in groups.items() if runs}
-    figure = plot_groups(groups, sweep.options.panels, sweep.options.title) if groups else None
+    options, finals = sweep.options, finals_of(rows, ranked)
+    figure = plot_groups(groups, options.panels, options.title, options.smooth, finals) if groups else None
     _write(folder, {"results.csv": ranked, "runs.csv": rows}, figure)
     for row in rows:
         if "failure" in row and Run(Path(row["folder"])) not in failures:

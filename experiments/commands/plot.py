@@ -18,6 +18,8 @@ class Flags:
     """A .png, .svg or .pdf file. By default curves.png: in the folder if there is only one, or else here."""
     greedy: bool = False
     """Show the greedy evaluations instead of the training rounds, in which the agent explores."""
+    smooth: int = 0
+    """Average each point with this many on either side."""
 
 
 def main(arguments: list[str]) -> None:
@@ -28,4 +30,4 @@ def main(arguments: list[str]) -> None:
     from tankq.experiments.plots import plot
 
     file = figure_file(flags.out, (flags.runs[0] if len(flags.runs) == 1 else Path()) / "curves.png")
-    results.print(save_figure(plot(*flags.runs, greedy=flags.greedy), file))
+    results.print(save_figure(plot(*flags.runs, greedy=flags.greedy, smooth=flags.smooth), file))

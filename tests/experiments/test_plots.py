@@ -64,6 +64,12 @@ def test_a_short_run_counts_only_as_far_as_it_goes():
     assert errors.tolist() == [0.5, 0.5, 0, 0]
 
 
+def test_smoothing_keeps_a_line_straight_and_spreads_a_spike():
+    run = {"step": [1, 2, 3, 4, 5], "return": [1, 2, 3, 4, 5], "win_rate": [0, 0, 3, 0, 0]}
+    assert mean_curve([run], "return", 2)[1].tolist() == [1, 2, 3, 4, 5]
+    assert mean_curve([run], "win_rate", 1)[1].tolist() == [0, 1, 1, 1, 0]
+
+
 def test_a_long_curve_is_averaged_down():
     steps, means, _ = mean_curve(
         [{"step": list(range(10 * MAX_POINTS)), "return": [0, 1] * 5 * MAX_POINTS}], "return"
