@@ -45,8 +45,9 @@ class Arena:
         if len(set(found)) > 1:
             raise TankqError(f"Several robots are called {name}: name one of {', '.join(map(repr, found))}.")
         if not found:
-            nearest = get_close_matches(name, [robot.split()[0] for robot in self.robots], n=1)
-            remedy = f"did you mean '{nearest[0]}'? Otherwise give" if nearest else "give"
+            classes = {_short(robot): robot.split()[0] for robot in self.robots}
+            nearest = get_close_matches(_short(name), classes, n=1)
+            remedy = f"did you mean '{classes[nearest[0]]}'? Otherwise give" if nearest else "give"
             raise TankqError(
                 f"Robocode has no robot {name!r}: {remedy} its full class name, as in sample.Tracker, "
                 "and with --robots the folder that holds its jar or its package."
@@ -157,6 +158,11 @@ def open_arena(
             finally:
                 java.kill()
                 java.wait()
+
+
+def _short(name: str) -> str:
+    """A robot's class without its package, its version or its capitals."""
+    return name.partition(" ")[0].rpartition(".")[2].lower()
 
 
 def _schedule_as_batch(process: int) -> None:

@@ -17,6 +17,7 @@ import numpy as np
 from tankq.agent.policy import Policy
 from tankq.agent.q_function import Layout
 from tankq.core.errors import TankqError
+from tankq.core.jit import Array
 from tankq.env import actions, battle, geometry, rules, steering
 from tankq.env.battle import Driver
 from tankq.env.players import Player, Script, name_of
@@ -76,7 +77,7 @@ def check_name(name: str) -> None:
     raise TankqError(f"{name!r} cannot be a robot's name, as {fault}: give a name like mine.Bot.")
 
 
-def _brain(player: Player) -> tuple[dict[str, Any], np.ndarray[Any, Any]]:
+def _brain(player: Player) -> tuple[dict[str, Any], Array]:
     """The constants that say how this player picks its actions, and its weights."""
     _require_exportable(player)
     if isinstance(player, Script):  # the network is left empty
