@@ -59,3 +59,6 @@ def write_mp4(path: Path, frames: Iterator[Array], rate: int) -> None:
         encoder.send(None)
         for frame in itertools.chain([first], frames):
             encoder.send(frame)
+    # The encoder does not report a failure in its last writes, as on a full disk, but opening the file does.
+    with contextlib.closing(imageio_ffmpeg.read_frames(str(path.absolute()))) as reader:
+        next(reader)
