@@ -143,12 +143,10 @@ def _step_battles(
     terminated: Array,
     truncated: Array,
 ) -> None:
+    no_action: Any = np.int64(NO_ACTION)  # as literals, these would have `step` compiled a second time
+    ticks: Any = np.int64(TICKS_PER_STEP)
     for index in range(len(battles)):
         if batched[index]:
             rewards[index], terminated[index], truncated[index] = step(
-                battles[index],
-                actions[index],
-                np.int64(NO_ACTION),
-                np.int64(TICKS_PER_STEP),
-                observations[index],
+                battles[index], actions[index], no_action, ticks, observations[index]
             )
