@@ -9,6 +9,7 @@ from tankq.core.rng import RNG, below
 from tankq.env.actions import PILOT, RAW_ACTIONS, TACTICAL_ACTIONS, TICKS_PER_STEP, carry_out, choose
 from tankq.env.engine.state import WORLD, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle, start_round
+from tankq.env.opponents.patterns import PATTERNS
 from tankq.env.opponents.program import KEPT, PROGRAM
 from tankq.env.opponents.rivals import INTENT, STYLE, Movement, run_rival
 from tankq.env.opponents.samples import run_sample
@@ -40,6 +41,7 @@ SEAT = record(
     style=STYLE,
     memory=MEMORY,
     kept=KEPT,
+    patterns=PATTERNS,
     senses=SENSES,
     pilot=PILOT,
     program=PROGRAM,
@@ -82,7 +84,7 @@ def give_orders(seat: Record, tank: Record, rng: Record) -> None:
         run_sample(seat.number, seat.program, seat.kept, tank)
     elif seat.driver == Driver.RIVAL:
         lock_radar(seat.senses, tank)
-        run_rival(seat.style, seat.intent, seat.senses, seat.memory, tank, rng)
+        run_rival(seat, tank, rng)
     elif seat.driver != Driver.MANUAL:
         if seat.driver != Driver.POLICY and tank.time % TICKS_PER_STEP == 0:
             actions = RAW_ACTIONS if seat.pilot.raw else TACTICAL_ACTIONS

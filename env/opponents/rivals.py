@@ -7,14 +7,16 @@ from tankq.core.jit import Record, kernel, record
 from tankq.core.rng import uniform
 from tankq.env import rules
 from tankq.env.geometry import clamp
+from tankq.env.opponents.patterns import note_motion, pattern_factor
 from tankq.env.opponents.surfing import safest_way
 from tankq.env.senses.incoming import soonest_wave
-from tankq.env.senses.outgoing import USUAL_POWER, send_wave
-from tankq.env.senses.state import Aim
+from tankq.env.senses.outgoing import USUAL_POWER, best_rated_aim, send_wave
+from tankq.env.senses.state import AIM_COUNT, Aim
 from tankq.env.senses.tracking import enemy_motion, my_motion
-from tankq.env.steering import FULL_THROTTLE, drive_towards, orbit, shoot
+from tankq.env.steering import AIMING_HEAT, FULL_THROTTLE, drive_towards, orbit, shoot
 
 POINT_BLANK = 150.0
+BEST_RATED, PATTERN = AIM_COUNT, AIM_COUNT + 1  # two more guns that a style's `aim` can name
 
 
 class Movement(IntEnum):
@@ -42,10 +44,9 @@ INTENT = record(way=float, moving=bool, leg_end=float, waves_seen=int, aim_error
 
 
 @kernel
-def run_rival(
-    style: Record, intent: Record, senses: Record, memory: Record, tank: Record, rng: Record
-) -> None:
+def run_rival(seat: Record, tank: Record, rng: Record) -> None:
     """Give this tick's orders."""
+    style, intent, senses = seat.style, seat.intent, seat.senses
     if not senses.found:
         intent.way, intent.moving = 1.0 if uniform(rng) < 0.5 else -1.0, True
         return
@@ -61,15 +62,26 @@ def run_rival(
         else:
             _pick_leg(style, intent, senses, tank, rng)
         orbit(tank, me, intent.way, outward, intent.moving)
+    _work_gun(seat, tank, rng)
 
-    power = (
-        rules.MAX_POWER if me.distance < POINT_BLANK else style.power * min(tank.energy / style.thrift, 1.0)
-    )
-    fired = shoot(senses, memory, tank, style.aim, max(power, rules.MIN_POWER), intent.aim_error)
+
+@kernel
+def _work_gun(seat: Record, tank: Record, rng: Record) -> None:
+    style, senses, memory, enemy = seat.style, seat.senses, seat.memory, enemy_motion(seat.senses)
+    power = max(style.power * min(tank.energy / style.thrift, 1.0), rules.MIN_POWER)
+    power = rules.MAX_POWER if enemy.distance < POINT_BLANK else power
+    aim, offset = style.aim, seat.intent.aim_error
+    if style.aim == BEST_RATED:
+        aim = best_rated_aim(memory)
+    elif style.aim == PATTERN:
+        note_motion(seat.patterns, enemy)
+        aim = Aim.HEAD_ON.value
+        offset += pattern_factor(seat.patterns, enemy, power) if tank.gun_heat < AIMING_HEAT else 0.0
+    fired = shoot(senses, memory, tank, aim, power, offset)
     if fired > 0:
-        intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
-    if style.aim >= Aim.HABIT:
-        send_wave(senses, memory, fired, False)
+        seat.intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
+    if Aim.HABIT <= style.aim <= BEST_RATED:
+        send_wave(senses, memory, fired, style.aim == BEST_RATED and fired > 0)
 
 
 @kernel

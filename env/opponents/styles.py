@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tankq.core.jit import Record
-from tankq.env.opponents.rivals import STYLE, Movement
+from tankq.env.opponents.rivals import BEST_RATED, PATTERN, STYLE, Movement
 from tankq.env.senses.habits import SEGMENTATION_COUNT
 from tankq.env.senses.state import Aim
 
@@ -15,7 +15,7 @@ class Style:
     """The fields of a STYLE, and how the rival's gun and its surfing weigh the SEGMENTATIONS."""
 
     movement: Movement
-    aim: Aim
+    aim: int
     distance: float = 500
     power: float = 1.9
     leg: float = 1
@@ -24,13 +24,15 @@ class Style:
     thrift: float = 20
     gun_trust: tuple[float, ...] = (0.3, 1, 2, 2, 2, 3)
     gun_depth: float = 100
+    recent_depth: float = 4
     surf_trust: tuple[float, ...] = (1, 2, 2, 2, 1, 1)
 
     def apply(self, style: Record, memory: Record) -> None:
         for name in STYLE.names or ():
             style[name] = getattr(self, name)
         memory.enemy_visits.trust, memory.enemy_visits.depth = self.gun_trust, self.gun_depth
-        memory.enemy_recent.trust = self.gun_trust if self.aim == Aim.RECENT else 0
+        memory.enemy_recent.trust = self.gun_trust if self.aim in (Aim.RECENT, BEST_RATED) else 0
+        memory.enemy_recent.depth = self.recent_depth
         memory.enemy_shots.trust = self.surf_trust
         memory.own_visits.trust = self.surf_trust if self.flatten else 0
 
@@ -52,6 +54,17 @@ HOLDOUTS = {
 }
 
 
+GUN_SHARES = {
+    Aim.HEAD_ON: 0.03,
+    Aim.LINEAR: 0.06,
+    Aim.CIRCULAR: 0.06,
+    Aim.HABIT: 0.35,
+    Aim.RECENT: 0.15,
+    BEST_RATED: 0.15,
+    PATTERN: 0.2,
+}
+
+
 def random_variant(generator: np.random.Generator) -> Style:
     def trust() -> tuple[float, ...]:
         used = generator.random(SEGMENTATION_COUNT) < 0.5
@@ -60,14 +73,15 @@ def random_variant(generator: np.random.Generator) -> Style:
     movement = Movement(generator.choice(4, p=(0.08, 0.17, 0.25, 0.5)))
     return Style(
         movement,
-        Aim(generator.choice(len(Aim), p=(0.04, 0.08, 0.13, 0.55, 0.2))),
+        generator.choice(list(GUN_SHARES), p=list(GUN_SHARES.values())),
         distance=generator.uniform(250, 600),
         power=generator.uniform(1.0, 3.0),
         leg=generator.uniform(12, 70) if movement == Movement.ORBIT else generator.uniform(0.5, 1.5),
-        flatten=generator.choice((0, 0, 1)),
-        scatter=generator.choice((0, 0, 0, 0, 0.2, 0.8)),
+        flatten=generator.choice((0, 1, 4)),
+        scatter=generator.choice((0, 0, 0, 0, 0, 0.15, 0.8)),
         thrift=generator.uniform(1, 60),
         gun_trust=trust(),
-        gun_depth=10 ** generator.uniform(1, 3),
+        gun_depth=10 ** generator.uniform(0.7, 3),
+        recent_depth=generator.uniform(1.5, 8),
         surf_trust=trust(),
     )

@@ -13,7 +13,7 @@ from tankq.env.geometry import clip, length, relative
 from tankq.env.rules import MAX_SPEED
 from tankq.env.senses.habits import height
 from tankq.env.senses.incoming import HIT_RATE_DEPTH, soonest_wave
-from tankq.env.senses.outgoing import FIRST_RATED_AIM
+from tankq.env.senses.outgoing import FIRST_RATED_AIM, best_rated_aim
 from tankq.env.senses.state import AIM_COUNT, MAX_WAVES
 from tankq.env.senses.tracking import enemy_motion, my_motion, orbit_room, room
 from tankq.env.senses.waves import place_factor
@@ -71,9 +71,7 @@ def observe(senses: Record, memory: Record, tank: Record, out: Array) -> None:
     out[at.room_to_retreat] = room(me, me.out_x, me.out_y) / 150 - 1
     out[at.enemy_room_to_retreat] = room(enemy, enemy.out_x, enemy.out_y) / 150 - 1
 
-    best = 0.0
-    for aim in range(FIRST_RATED_AIM, AIM_COUNT):
-        best = max(best, memory.aim_ratings[aim].value)
+    best = memory.aim_ratings[best_rated_aim(memory)].value
     for aim in range(FIRST_RATED_AIM, AIM_COUNT):
         out[at.circular_edge + aim - FIRST_RATED_AIM] = 0.5 - 4 * (best - memory.aim_ratings[aim].value) / (
             best + 0.1

@@ -31,6 +31,15 @@ def aim_factor(senses: Record, memory: Record, wave: Record, target: Record, aim
 
 
 @kernel
+def best_rated_aim(memory: Record) -> int:
+    best = FIRST_RATED_AIM
+    for aim in range(FIRST_RATED_AIM, AIM_COUNT):
+        if memory.aim_ratings[aim].value > memory.aim_ratings[best].value:
+            best = aim
+    return best
+
+
+@kernel
 def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: bool) -> None:
     """Send a wave with the bullet just fired, or one without if it is time."""
     if senses.scan_time < senses.time or (
