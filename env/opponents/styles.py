@@ -34,7 +34,7 @@ class Style:
         memory.enemy_recent.trust = self.gun_trust if self.aim in (Aim.RECENT, BEST_RATED) else 0
         memory.enemy_recent.depth = self.recent_depth
         memory.enemy_shots.trust = self.surf_trust
-        memory.own_visits.trust = self.surf_trust if self.flatten else 0
+        memory.own_visits.trust = memory.own_recent.trust = self.surf_trust if self.flatten else 0
 
 
 RIVALS = {

@@ -11,6 +11,7 @@ from tankq.env.geometry import clamp
 
 BINS = 47
 MIDDLE_BIN = BINS // 2
+FAINT = 0.01  # a profile lower than this has no peak to speak of
 BUMP_WIDTH = 1.3  # in half-widths of the target
 
 TRAITS = {"speed": 5, "acceleration": 3, "range": 4, "ahead": 4, "behind": 2, "steady": 4, "advancing": 3}
@@ -100,3 +101,17 @@ def height(profile: Array, factor: float) -> float:
     place = (clamp(factor, -1.0, 1.0) + 1) * MIDDLE_BIN
     left = min(int(place), BINS - 2)
     return float(profile[left] * (left + 1 - place) + profile[left + 1] * (place - left))
+
+
+@kernel
+def peakedness(profile: Array, factor: float) -> float:
+    """1 at the profile's peak, and falling quickly away from it."""
+    return (height(profile, factor) / (height(profile, peak(profile)) + FAINT)) ** 2
+
+
+@vector_kernel
+def add_peaks(total: Array, profile: Array, weight: float) -> None:
+    """Add where a gun that aims at the profile's peak, as well as it can tell, would fire."""
+    scale = 1 / (height(profile, peak(profile)) + FAINT)
+    for index in range(BINS):
+        total[index] += weight * (scale * profile[index]) ** 4

@@ -3,7 +3,7 @@
 from tankq.core.jit import Record, kernel
 from tankq.env import rules
 from tankq.env.engine.state import Event
-from tankq.env.senses.habits import blend_bump, recall, remember
+from tankq.env.senses.habits import add_peaks, blend_bump, peakedness, recall, remember
 from tankq.env.senses.state import MAX_WAVES, SIMPLE_AIMS, Aim
 from tankq.env.senses.tracking import enemy_motion, my_motion
 from tankq.env.senses.waves import (
@@ -60,6 +60,7 @@ def _notice_shot(senses: Record, memory: Record, drop: float) -> None:
     wave.aims[Aim.LINEAR.value] = leading_factor(wave, target, 0.0)
     wave.aims[Aim.CIRCULAR.value] = leading_factor(wave, target, target.turn_rate)
     recall(memory.own_visits, wave, wave.visits)
+    recall(memory.own_recent, wave, wave.recent)
     _assess_threat(wave, memory)
 
 
@@ -69,6 +70,8 @@ def _assess_threat(wave: Record, memory: Record) -> None:
     recall(memory.enemy_shots, wave, wave.threat)
     for aim in range(SIMPLE_AIMS):
         blend_bump(wave.threat, 1.0, memory.enemy_aims[aim].value ** 2, wave.aims[aim], wave.half_width)
+    add_peaks(wave.threat, wave.visits, memory.enemy_aims[Aim.HABIT.value].value ** 3)
+    add_peaks(wave.threat, wave.recent, memory.enemy_aims[Aim.RECENT.value].value ** 3)
 
 
 @kernel
@@ -83,6 +86,8 @@ def _learn_from_bullet(senses: Record, memory: Record, event: Record) -> None:
             for aim in range(SIMPLE_AIMS):
                 explained = abs(factor - wave.aims[aim]) < wave.half_width
                 update_average(memory.enemy_aims[aim], 1.0 if explained else 0.0, ENEMY_AIM_DEPTH)
+            update_average(memory.enemy_aims[Aim.HABIT.value], peakedness(wave.visits, factor), 2 * ENEMY_AIM_DEPTH)
+            update_average(memory.enemy_aims[Aim.RECENT.value], peakedness(wave.recent, factor), 2 * ENEMY_AIM_DEPTH)
             if event.kind == Event.HIT_BY_BULLET:
                 update_average(memory.enemy_hit_rate, 1.0, HIT_RATE_DEPTH)
                 _note_visit(wave, memory, my_motion(senses))
@@ -96,7 +101,9 @@ def _learn_from_bullet(senses: Record, memory: Record, event: Record) -> None:
 def _note_visit(wave: Record, memory: Record, me: Record) -> None:
     if not wave.passed:
         wave.passed = True
-        remember(memory.own_visits, wave, place_factor(wave, me.x, me.y))
+        factor = place_factor(wave, me.x, me.y)
+        remember(memory.own_visits, wave, factor)
+        remember(memory.own_recent, wave, factor)
 
 
 @kernel

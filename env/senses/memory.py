@@ -9,10 +9,11 @@ TABLES = {
     "enemy_visits": ((0.3, 1.0, 2.0, 2.0, 2.0, 3.0), 200.0),
     "enemy_recent": ((0.3, 1.0, 2.0, 2.0, 2.0, 3.0), 4.0),
     "own_visits": ((0.5, 2.0, 2.0, 2.0, 1.0, 1.0), 100.0),
+    "own_recent": ((0.5, 2.0, 2.0, 2.0, 1.0, 1.0), 3.0),
     "enemy_shots": ((1.0, 2.0, 2.0, 2.0, 1.0, 1.0), 8.0),
 }
 FIRST_RATING = (0.15, 5.0)  # a hit rate, and how many waves it counts for
-FIRST_ENEMY_AIMS = (0.7, 0.3, 0.3)  # most simple robots fire head-on
+FIRST_ENEMY_AIMS = (0.7, 0.3, 0.3, 0.4, 0.4)  # most simple robots fire head-on
 
 
 def start_memory(memory: Record) -> None:

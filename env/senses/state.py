@@ -65,6 +65,7 @@ WAVE = record(
     chance=float,  # of hitting, as rated when it was fired
     threat=(np.float32, BINS),
     visits=(np.float32, BINS),
+    recent=(np.float32, BINS),
 )
 WAVES = record(ring=(WAVE, MAX_WAVES), oldest=int, launched=int)
 
@@ -90,8 +91,9 @@ MEMORY = record(
     enemy_visits=HABITS,
     enemy_recent=HABITS,
     own_visits=HABITS,
+    own_recent=HABITS,
     enemy_shots=HABITS,
     aim_ratings=(AVERAGE, AIM_COUNT),  # how often each Aim would have hit
-    enemy_aims=(AVERAGE, SIMPLE_AIMS),  # how often each Aim explains an enemy bullet
+    enemy_aims=(AVERAGE, AIM_COUNT),  # how often each Aim explains an enemy bullet
     enemy_hit_rate=AVERAGE,
 )
