@@ -49,6 +49,8 @@ class TankBattle(gymnasium.Env[Array, Any]):
     | `taken` | 0 | each 10 of damage suffered, subtracted |
     | `result` | 2 | a win; subtracted for a loss |
 
+    A bullet in flight counts at its expected worth until it lands, which leaves a round's sum unchanged.
+
     ## Episodes
     An episode is one round of a 35-round battle. Both tanks remember each other's habits until the battle
     ends. `reset(seed=...)` starts a new battle and fixes everything that is random; `reset()` starts the

@@ -1,6 +1,8 @@
 """The first seat's reward."""
 
 from tankq.core.jit import Record, kernel, record
+from tankq.env.rules import ENERGY_RETURN, bullet_damage
+from tankq.env.senses.state import MAX_WAVES
 
 ENERGY_UNIT = 10.0  # of energy or damage, that a weight of 1 makes a reward of 1
 DEFAULT_WEIGHTS = {"lead": 1.0, "dealt": 0.0, "taken": 0.0, "result": 2.0}
@@ -16,9 +18,16 @@ def outcome(world: Record) -> int:
 
 
 @kernel
-def collect_reward(reward: Record, world: Record) -> float:
-    """What has been earned since the last call."""
-    lead = world.tanks[0].energy - world.tanks[1].energy
-    energy = reward.lead * lead + reward.dealt * world.scores[0].dealt - reward.taken * world.scores[1].dealt
+def collect_reward(reward: Record, world: Record, waves: Record) -> float:
+    """What has been earned since the last call. `waves` are the first seat's outgoing ones."""
+    lead, dealt = world.tanks[0].energy - world.tanks[1].energy, world.scores[0].dealt
+    # A flying bullet counts at its expected worth, so a shot is judged when it is fired and settled when it
+    # lands. Otherwise its cost would come some seven steps before its gain, and agents would fire too little.
+    for number in range(waves.launched if world.over else waves.oldest, waves.launched):
+        wave = waves.ring[number % MAX_WAVES]
+        if wave.live and wave.real:
+            dealt += wave.chance * bullet_damage(wave.power)
+            lead += wave.chance * (bullet_damage(wave.power) + ENERGY_RETURN * wave.power)
+    energy = reward.lead * lead + reward.dealt * dealt - reward.taken * world.scores[1].dealt
     before, reward.standing = reward.standing, energy / ENERGY_UNIT + reward.result * outcome(world)
     return float(reward.standing - before)

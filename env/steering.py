@@ -14,6 +14,7 @@ WALL_FEELER = 130.0  # a little over the turning radius at full speed
 WALL_MARGIN = 24.0
 FULL_THROTTLE = 100.0
 AIMING_HEAT = 0.35  # three ticks of cooling, in which the gun can swing to any aim
+WAVER = 0.15  # a little, in half-widths of the target: an exact aim lets the enemy shoot our bullets down
 ENERGY_RESERVE = 0.15
 
 
@@ -82,7 +83,8 @@ def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, 
             x, y = me.x + me.velocity * me.east, me.y + me.velocity * me.north
             wave = senses.sketch
             launch(wave, x, y, senses.time + 1, power, enemy)
-            heading = wave.bearing + wave.escape * (aim_factor(senses, memory, wave, enemy, aim) + error)
+            waver = WAVER * wave.half_width * (senses.time % 5 - 2)
+            heading = wave.bearing + wave.escape * (aim_factor(senses, memory, wave, enemy, aim) + error + waver)
             senses.aim, senses.aimed_power = aim, power
     tank.orders.turn_gun = relative(heading - tank.gun_heading)
     return fired

@@ -13,6 +13,7 @@ TABLES = {
     "enemy_shots": ((1.0, 2.0, 2.0, 2.0, 1.0, 1.0), 8.0),
 }
 FIRST_RATING = (0.15, 5.0)  # a hit rate, and how many waves it counts for
+FIRST_WIDTH = (0.1, 5.0)
 FIRST_ENEMY_AIMS = (0.7, 0.3, 0.3, 0.4, 0.4)  # most simple robots fire head-on
 
 
@@ -21,6 +22,7 @@ def start_memory(memory: Record) -> None:
     for name, (trust, depth) in TABLES.items():
         memory[name]["trust"], memory[name]["depth"] = trust, depth
     memory["aim_ratings"] = memory["enemy_hit_rate"] = FIRST_RATING
+    memory["rated_width"] = FIRST_WIDTH
     memory["enemy_aims"] = [(share, 1.0) for share in FIRST_ENEMY_AIMS]
 
 

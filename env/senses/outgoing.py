@@ -40,6 +40,13 @@ def best_rated_aim(memory: Record) -> int:
 
 
 @kernel
+def hit_chance(memory: Record, aim: int, half_width: float) -> float:
+    """An aim's rating, carried over to a target of this width."""
+    odds = memory.aim_ratings[aim].value * half_width / memory.rated_width.value
+    return float(odds / (odds + 1 - memory.aim_ratings[aim].value))
+
+
+@kernel
 def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: bool) -> None:
     """Send a wave with the bullet just fired, or one without if it is time."""
     if senses.scan_time < senses.time or (
@@ -49,7 +56,7 @@ def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: boo
     senses.last_wave_time = senses.time
     wave, me, target = next_wave(senses.outgoing), my_motion(senses), enemy_motion(senses, 1)
     launch(wave, me.x, me.y, senses.time, fired_power if fired_power > 0 else USUAL_POWER, target)
-    wave.real, wave.chance = fired_power > 0, memory.aim_ratings[senses.aim].value
+    wave.real, wave.chance = fired_power > 0, hit_chance(memory, senses.aim, wave.half_width)
     wave.rated = rate_aims
     if rate_aims:
         for aim in range(FIRST_RATED_AIM, AIM_COUNT):
@@ -68,6 +75,7 @@ def watch_own_waves(senses: Record, memory: Record) -> None:
             if wave.real:
                 remember(memory.enemy_recent, wave, factor)
             if wave.rated:
+                update_average(memory.rated_width, min(wave.half_width, 1.0), RATING_DEPTH)
                 for aim in range(FIRST_RATED_AIM, AIM_COUNT):
                     hit = abs(factor - wave.aims[aim]) < wave.half_width
                     update_average(memory.aim_ratings[aim], 1.0 if hit else 0.0, RATING_DEPTH)

@@ -94,6 +94,7 @@ MEMORY = record(
     own_recent=HABITS,
     enemy_shots=HABITS,
     aim_ratings=(AVERAGE, AIM_COUNT),  # how often each Aim would have hit
+    rated_width=AVERAGE,  # the mean `half_width` of the waves behind those ratings
     enemy_aims=(AVERAGE, AIM_COUNT),  # how often each Aim explains an enemy bullet
     enemy_hit_rate=AVERAGE,
 )
