@@ -137,7 +137,11 @@ def step(
         for index in range(2):
             sense(battle.seats[index], world.tanks[index])
     observe_seat(battle, np.int64(0), observation)
-    return collect_reward(battle.reward, world, battle.seats[0].senses.outgoing), world.over, world.time >= battle.max_ticks and not world.over
+    return (
+        collect_reward(battle.reward, world, battle.seats[0].senses.outgoing),
+        world.over,
+        world.time >= battle.max_ticks and not world.over,
+    )
 
 
 @entry

@@ -84,7 +84,9 @@ def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, 
             wave = senses.sketch
             launch(wave, x, y, senses.time + 1, power, enemy)
             waver = WAVER * wave.half_width * (senses.time % 5 - 2)
-            heading = wave.bearing + wave.escape * (aim_factor(senses, memory, wave, enemy, aim) + error + waver)
+            heading = wave.bearing + wave.escape * (
+                aim_factor(senses, memory, wave, enemy, aim) + error + waver
+            )
             senses.aim, senses.aimed_power = aim, power
     tank.orders.turn_gun = relative(heading - tank.gun_heading)
     return fired

@@ -86,8 +86,12 @@ def _learn_from_bullet(senses: Record, memory: Record, event: Record) -> None:
             for aim in range(SIMPLE_AIMS):
                 explained = abs(factor - wave.aims[aim]) < wave.half_width
                 update_average(memory.enemy_aims[aim], 1.0 if explained else 0.0, ENEMY_AIM_DEPTH)
-            update_average(memory.enemy_aims[Aim.HABIT.value], peakedness(wave.visits, factor), 2 * ENEMY_AIM_DEPTH)
-            update_average(memory.enemy_aims[Aim.RECENT.value], peakedness(wave.recent, factor), 2 * ENEMY_AIM_DEPTH)
+            update_average(
+                memory.enemy_aims[Aim.HABIT.value], peakedness(wave.visits, factor), 2 * ENEMY_AIM_DEPTH
+            )
+            update_average(
+                memory.enemy_aims[Aim.RECENT.value], peakedness(wave.recent, factor), 2 * ENEMY_AIM_DEPTH
+            )
             if event.kind == Event.HIT_BY_BULLET:
                 update_average(memory.enemy_hit_rate, 1.0, HIT_RATE_DEPTH)
                 _note_visit(wave, memory, my_motion(senses))

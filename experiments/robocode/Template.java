@@ -170,7 +170,7 @@ public class ${name} extends AdvancedRobot {
         boolean live, real, rated, passed;
         final int[] rows = new int[SEGMENTATION_COUNT];
         final double[] aims = new double[AIM_COUNT];
-        final float[] threat = new float[BINS], visits = new float[BINS];
+        final float[] threat = new float[BINS], visits = new float[BINS], recent = new float[BINS];
     }
 
     static final class Average {
@@ -193,13 +193,15 @@ public class ${name} extends AdvancedRobot {
     static final Habits enemyVisits = new Habits(ENEMY_VISITS_TRUST, ENEMY_VISITS_DEPTH);
     static final Habits enemyRecent = new Habits(ENEMY_RECENT_TRUST, ENEMY_RECENT_DEPTH);
     static final Habits ownVisits = new Habits(OWN_VISITS_TRUST, OWN_VISITS_DEPTH);
+    static final Habits ownRecent = new Habits(OWN_RECENT_TRUST, OWN_RECENT_DEPTH);
     static final Habits enemyShots = new Habits(ENEMY_SHOTS_TRUST, ENEMY_SHOTS_DEPTH);
-    static final Average[] aimRatings = new Average[AIM_COUNT], enemyAims = new Average[SIMPLE_AIMS];
+    static final Average[] aimRatings = new Average[AIM_COUNT], enemyAims = new Average[AIM_COUNT];
+    static final Average ratedWidth = new Average(FIRST_WIDTH[0], FIRST_WIDTH[1]);
     static final Average enemyHitRate = new Average(FIRST_RATING[0], FIRST_RATING[1]);
 
     static {
         for (int aim = 0; aim < AIM_COUNT; aim++) aimRatings[aim] = new Average(FIRST_RATING[0], FIRST_RATING[1]);
-        for (int aim = 0; aim < SIMPLE_AIMS; aim++) enemyAims[aim] = new Average(FIRST_ENEMY_AIMS[aim], 1);
+        for (int aim = 0; aim < AIM_COUNT; aim++) enemyAims[aim] = new Average(FIRST_ENEMY_AIMS[aim], 1);
     }
 
     void startSenses() {
@@ -270,6 +272,15 @@ public class ${name} extends AdvancedRobot {
         double place = (clamp(factor, -1, 1) + 1) * MIDDLE_BIN;
         int left = min((int) place, BINS - 2);
         return profile[left] * (left + 1 - place) + profile[left + 1] * (place - left);
+    }
+
+    static double peakedness(float[] profile, double factor) {
+        return square(height(profile, factor) / (height(profile, peak(profile)) + FAINT));
+    }
+
+    static void addPeaks(float[] total, float[] profile, double weight) {
+        double scale = 1 / (height(profile, peak(profile)) + FAINT);
+        for (int index = 0; index < BINS; index++) total[index] += weight * square(square(scale * profile[index]));
     }
 
     // ---- env/senses/tracking.py
@@ -450,6 +461,7 @@ public class ${name} extends AdvancedRobot {
         wave.aims[Aim.LINEAR] = leadingFactor(wave, target, 0);
         wave.aims[Aim.CIRCULAR] = leadingFactor(wave, target, target.turnRate);
         recall(ownVisits, wave, wave.visits);
+        recall(ownRecent, wave, wave.recent);
         assessThreat(wave);
     }
 
@@ -458,6 +470,8 @@ public class ${name} extends AdvancedRobot {
         for (int aim = 0; aim < SIMPLE_AIMS; aim++) {
             blendBump(wave.threat, 1, square(enemyAims[aim].value), wave.aims[aim], wave.halfWidth);
         }
+        addPeaks(wave.threat, wave.visits, pow(enemyAims[Aim.HABIT].value, 3));
+        addPeaks(wave.threat, wave.recent, pow(enemyAims[Aim.RECENT].value, 3));
     }
 
     void learnFromBullet(Bullet bullet, double x, double y, boolean hitUs) {
@@ -470,6 +484,8 @@ public class ${name} extends AdvancedRobot {
                     boolean explained = abs(factor - wave.aims[aim]) < wave.halfWidth;
                     updateAverage(enemyAims[aim], explained ? 1 : 0, ENEMY_AIM_DEPTH);
                 }
+                updateAverage(enemyAims[Aim.HABIT], peakedness(wave.visits, factor), 2 * ENEMY_AIM_DEPTH);
+                updateAverage(enemyAims[Aim.RECENT], peakedness(wave.recent, factor), 2 * ENEMY_AIM_DEPTH);
                 if (hitUs) {
                     updateAverage(enemyHitRate, 1, HIT_RATE_DEPTH);
                     noteVisit(wave, myMotion(0));
@@ -484,7 +500,9 @@ public class ${name} extends AdvancedRobot {
     static void noteVisit(Wave wave, Motion me) {
         if (!wave.passed) {
             wave.passed = true;
-            remember(ownVisits, wave, placeFactor(wave, me.x, me.y));
+            double factor = placeFactor(wave, me.x, me.y);
+            remember(ownVisits, wave, factor);
+            remember(ownRecent, wave, factor);
         }
     }
 
@@ -523,6 +541,17 @@ public class ${name} extends AdvancedRobot {
         return peak(profile);
     }
 
+    static int bestRatedAim() {
+        int best = FIRST_RATED_AIM;
+        for (int aim = best; aim < AIM_COUNT; aim++) if (aimRatings[aim].value > aimRatings[best].value) best = aim;
+        return best;
+    }
+
+    static double hitChance(int aim, double halfWidth) {
+        double odds = aimRatings[aim].value * halfWidth / ratedWidth.value;
+        return odds / (odds + 1 - aimRatings[aim].value);
+    }
+
     void sendWave(double firedPower, boolean rateAims) {
         if (scanTime < time || (firedPower == 0 && time < lastWaveTime + WAVE_INTERVAL)) return;
         lastWaveTime = time;
@@ -530,7 +559,7 @@ public class ${name} extends AdvancedRobot {
         Motion me = myMotion(0), target = enemyMotion(1);
         launch(wave, me.x, me.y, time, firedPower > 0 ? firedPower : USUAL_POWER, target);
         wave.real = firedPower > 0;
-        wave.chance = aimRatings[lastAim].value;
+        wave.chance = hitChance(lastAim, wave.halfWidth);
         wave.rated = rateAims;
         if (rateAims) {
             for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) wave.aims[aim] = aimFactor(wave, target, aim);
@@ -546,6 +575,7 @@ public class ${name} extends AdvancedRobot {
                 remember(enemyVisits, wave, factor);
                 if (wave.real) remember(enemyRecent, wave, factor);
                 if (!wave.rated) continue;
+                updateAverage(ratedWidth, min(wave.halfWidth, 1), RATING_DEPTH);
                 for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) {
                     boolean hit = abs(factor - wave.aims[aim]) < wave.halfWidth;
                     updateAverage(aimRatings[aim], hit ? 1 : 0, RATING_DEPTH);
@@ -582,12 +612,11 @@ public class ${name} extends AdvancedRobot {
         out[AT.room_to_retreat] = room(me, me.outX, me.outY) / 150 - 1;
         out[AT.enemy_room_to_retreat] = room(enemy, enemy.outX, enemy.outY) / 150 - 1;
 
-        double best = 0;
-        for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) best = max(best, aimRatings[aim].value);
+        double best = aimRatings[bestRatedAim()].value;
         for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) {
             out[AT.circular_edge + aim - FIRST_RATED_AIM] = 0.5 - 4 * (best - aimRatings[aim].value) / (best + 0.1);
         }
-        out[AT.hit_rate] = 3 * sqrt(best) - 1.5;
+        out[AT.hit_rate] = 3 * sqrt(hitChance(bestRatedAim(), USUAL_WIDTH / me.distance)) - 1.3;
         out[AT.enemy_hit_rate] = 4 * sqrt(enemyHitRate.value) - 1.2;
         out[AT.experience] = 2 * enemyHitRate.count / HIT_RATE_DEPTH - 1;
         gainInFlight(out);
@@ -702,7 +731,8 @@ public class ${name} extends AdvancedRobot {
             } else {
                 double x = tank.x + tank.velocity * sin(tank.heading), y = tank.y + tank.velocity * cos(tank.heading);
                 launch(sketch, x, y, time + 1, power, enemy);
-                heading = sketch.bearing + sketch.escape * aimFactor(sketch, enemy, aim);
+                double waver = WAVER * sketch.halfWidth * (time % 5 - 2);
+                heading = sketch.bearing + sketch.escape * (aimFactor(sketch, enemy, aim) + waver);
                 lastAim = aim;
                 aimedPower = power;
             }
