@@ -31,6 +31,7 @@ def connected(address: str) -> Iterator[Any]:
     """A client of the cluster, once it has a worker."""
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure gets one message from here
     try:
+        distributed.comm.resolve_address(address)  # a client with a malformed address cannot even be closed
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise TankqError(

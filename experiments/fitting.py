@@ -25,7 +25,10 @@ WEIGHTS_PER_CALL = 100_000_000  # a fraction of a second, so that Ctrl-C is hear
 def network_config(table: Config, settings: dict[str, Any]) -> Config:
     """A network's config with the table's task, features and discount, and otherwise these settings."""
     kept = [*(field.name for field in dataclasses.fields(Task)), "features", "algorithm", "decay_steps"]
-    config = Config().changed({name: getattr(table, name) for name in kept}).updated(settings)
+    # A table's values do not split into a part per branch, and a network that assumes so can play badly.
+    config = (
+        Config(q_function="flat").changed({name: getattr(table, name) for name in kept}).updated(settings)
+    )
     if config.q_function == "table":
         raise TankqError("It is a network that is fitted to a table: choose another preset or q_function.")
     if (config.features, config.actions) != (table.features, table.actions):
@@ -44,7 +47,7 @@ def fit_network(
         )
     scale = network.settings.reward_scale / table.settings.reward_scale
     centres, reach = level_centres(table, entries.levels), settings.spread / table.settings.levels
-    targets = entries.states, entries.actions, scale * entries.values.astype(float)
+    targets = scale * entries.values.astype(float)
     q, generator = without_traces(network.learner.q), np.random.default_rng(network.seed)
     calls = (
         len(entries.values) * (q.net.hidden_weights.size + q.net.output_weights.size) // WEIGHTS_PER_CALL + 1
@@ -52,10 +55,11 @@ def fit_network(
     errors: list[float] = []
     for epoch in range(settings.epochs):
         rate = settings.learning_rate * (1 - epoch / settings.epochs)
-        observations = centres + generator.uniform(-reach, reach, centres.shape).astype(centres.dtype)
         for order in np.array_split(_draw(entries.visits**settings.visit_weight, generator), calls):
-            _learn_entries(q, observations, *targets, order, rate)
-        errors.append(_rms_error(q, centres, *targets) / scale)
+            observations = centres[entries.states[order]]
+            observations[:, q.places] += generator.uniform(-reach, reach, (len(order), len(q.places)))
+            _learn_entries(q, observations, entries.actions[order], targets[order], rate)
+        errors.append(_rms_error(q, centres, entries.states, entries.actions, targets) / scale)
         if not math.isfinite(errors[-1]):
             raise Diverged(
                 f"The weights stopped being finite in epoch {epoch + 1}: "
@@ -79,11 +83,9 @@ def save_fit(run: Run, training: Training, errors: list[float]) -> None:
 
 
 @entry
-def _learn_entries(
-    q: QFunction, observations: Array, states: Array, actions: Array, values: Array, order: Array, rate: float
-) -> None:
-    for index in order:
-        improve(q, observations[states[index]], actions[index], values[index], rate, np.bool_(True))
+def _learn_entries(q: QFunction, observations: Array, actions: Array, values: Array, rate: float) -> None:
+    for index in range(len(values)):
+        improve(q, observations[index], actions[index], values[index], rate, np.bool_(True))
 
 
 @entry

@@ -152,7 +152,7 @@ def _draw_finals(panel: Axes, finals: Mapping[str, Final], styles: dict[str, Any
         panel.plot(place, np.mean(final.scores), "o", color=colour)
         panel.plot([place - 0.5, place + 0.5], [final.random] * 2, **BASELINE_STYLE)
     panel.set(title=f"Final greedy {'win rate' if as_rates else 'score'}", xticks=[])
-    panel.set_xlabel("each run, and their mean with its 95% interval")
+    panel.set_xlabel("runs, mean and 95% interval")
     if as_rates:
         _as_percentages(panel)
 

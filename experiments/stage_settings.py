@@ -36,7 +36,7 @@ class FitSettings(Checked):
     """The step size of the first epoch. It falls in a straight line, to nearly 0 in the last."""
     min_visits: int = within(1, 1, 10**12)
     """Leave out the entries that were updated fewer times than this."""
-    visit_weight: float = within(0.5, 0, 1)
+    visit_weight: float = within(0.75, 0, 1)
     """Draw each entry in proportion to its visits to this power. With 0, each comes once an epoch."""
     spread: float = within(1.0, 0, 1)
     """How far an input strays from its level's centre: 0 is not at all, and 1 anywhere within the level."""

@@ -24,8 +24,8 @@ class Flags:
     """The run folder to make. By default, a new one under runs/."""
     preset: str = "default"
     """The kind of network, such as `default` or `classic`. The flags below change it."""
-    q_function: Literal["branches", "flat", "state-action"] | None = None
-    """An output per part of an action; an output per action; or the action as an input, and one output."""
+    q_function: Literal["flat", "branches", "state-action"] | None = None
+    """An output per action, which is the default; one per part of an action; or the action as an input."""
     hidden: int | None = None
     """The number of hidden units."""
     activation: Literal["leaky_relu", "relu", "sigmoid", "tanh"] | None = None

@@ -311,4 +311,5 @@ def test_an_unreachable_cluster_gives_one_message(monkeypatch, capsys, tmp_path)
         assert tankq(f"sweep --gamma 0.5 --cluster tcp://127.0.0.1:{unused.getsockname()[1]}") == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert "Cannot reach a Dask scheduler" in line
+    assert tankq("sweep --gamma 0.5 --cluster nonsense://") == 2
     assert not any(tmp_path.iterdir())
