@@ -32,7 +32,7 @@ class XorSettings(Checked):
 class FitSettings(Checked):
     epochs: int = within(150, 1, 1_000_000)
     """An epoch makes as many updates as there are entries, in a new random order."""
-    learning_rate: float = within(0.3, 0, 1e6)
+    learning_rate: float = within(0.1, 0, 1e6)
     """The step size of the first epoch. It falls in a straight line, to nearly 0 in the last."""
     min_visits: int = within(1, 1, 10**12)
     """Leave out the entries that were updated fewer times than this."""
