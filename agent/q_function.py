@@ -43,7 +43,7 @@ class QFunction(NamedTuple):
 
 
 def new_q_function(settings: Settings, problem: Problem, seed: int) -> QFunction:
-    places, actions = np.array(problem.places(settings.features), np.int64), math.prod(problem.branches)
+    places, actions = np.array(problem.places(settings.features), np.uint64), math.prod(problem.branches)
     parts = np.array(list(itertools.product(*map(range, problem.branches))))
     one_hot = parts + np.cumsum((0, *problem.branches[:-1]))  # a position for each option of each branch
     layout, states, terms = Layout.OUTPUTS, 0, np.arange(actions)[:, None]
@@ -82,7 +82,7 @@ def new_q_function(settings: Settings, problem: Problem, seed: int) -> QFunction
         math.inf if settings.output_activation == "linear" or layout == Layout.TABLE else terms.shape[1]
     )
     table, visits = np.zeros((states, actions), np.float32), np.zeros((states, actions), np.int64)
-    terms = np.ascontiguousarray(terms, np.int64)
+    terms = np.ascontiguousarray(terms, np.uint64)  # unsigned indices need no test for wrapping round
     return QFunction(form, places, terms, np.zeros(actions, np.float32), net, new_scales(net), table, visits)
 
 
@@ -123,10 +123,11 @@ def evaluate(q: QFunction, observation: Array) -> int:
         for action in range(len(q.values)):
             q.values[action] = q.table[row, action]
     else:
-        for action in range(len(q.values)):
-            if action == 0 or q.form.layout == Layout.STATE_ACTION:
-                _run_network(q, observation, action)
-            q.values[action] = _network_value(q.form, q.net.outputs, q.terms, action)
+        per_pass = 1 if q.form.layout == Layout.STATE_ACTION else len(q.values)  # actions valued
+        for first in range(0, len(q.values), per_pass):
+            _run_network(q, observation, first)
+            for action in range(first, first + per_pass):
+                q.values[action] = _network_value(q.form, q.net.outputs, q.terms, action)
     best, highest = 0, q.values[0]
     for action in range(len(q.values)):
         if q.values[action] > highest:
@@ -151,7 +152,9 @@ def improve(q: QFunction, observation: Array, action: int, target: float, rate: 
     for output in range(len(marks)):
         marks[output] = 0
     for term in q.terms[action]:
-        marks[term if q.form.layout == Layout.OUTPUTS else 0] = 1.0 if q.form.intentional else td_error
+        marks[np.int64(term) if q.form.layout == Layout.OUTPUTS else 0] = (
+            1.0 if q.form.intentional else td_error
+        )
     if q.form.intentional:
         intentional_update(q.net, q.scales, td_error, rate, q.form.trace_decay, cut)
     else:

@@ -2,6 +2,7 @@
 
 import math
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def activate(activation: Record, sums: Array, out: Array) -> None:
     if activation.kind == Activation.SIGMOID:
         low, span = real(activation.low), real(activation.high - activation.low)
         for unit in range(len(sums)):
-            out[unit] = span / (real(1) + np.exp(min(-sums[unit], real(80)))) + low
+            out[unit] = span / _one_plus_exp(-sums[unit], real) + low
     elif activation.kind == Activation.TANH:
         for unit in range(len(sums)):
             out[unit] = math.tanh(sums[unit])
@@ -54,6 +55,21 @@ def scale_by_derivative(activation: Record, values: Array, deltas: Array) -> Non
         slope = real(_negative_slope(activation))
         for unit in range(len(deltas)):
             deltas[unit] *= real(1) if values[unit] > 0 else slope
+
+
+@vector_kernel
+def _one_plus_exp(x: Any, real: Any) -> Any:
+    """1 + eˣ. The library's exp does not vectorise, so single precision squares a short series instead."""
+    if real(1) + real(1e-10) > 1:
+        return real(1) + np.exp(min(x, real(80)))
+    x = max(min(x, real(20)), real(-20)) * real(1 / 64)
+    series = real(1)
+    for order in range(6, 1, -1):
+        series = real(1) + series * x * real(1 / order)
+    growth = series * x  # e^(x/64) − 1
+    for _ in range(6):
+        growth *= growth + real(2)
+    return growth + real(2)
 
 
 @vector_kernel

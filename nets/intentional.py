@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tankq.core.jit import Array, Record, kernel, new, record, vector_kernel
+from tankq.core.jit import Array, Record, aligned, kernel, new, record, vector_kernel
 from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs
 
 POWER_MEMORY = 1000  # updates
@@ -23,7 +23,7 @@ TOTALS = record(updates=int, gradient_size=float)
 
 
 class Scales(NamedTuple):
-    """The running mean square of each entry of the four vectors behind g. Each has a second row for 1/√ of it."""
+    """For each of the four vectors behind g, three rows: its running mean square, 1/√ of that, and scratch."""
 
     totals: Record
     inputs: Array
@@ -32,12 +32,12 @@ class Scales(NamedTuple):
     output_delta: Array
 
 
-POWER, SCALE = 0, 1
+POWER, SCALE, SCRATCH = 0, 1, 2
 
 
 def new_scales(net: Layers) -> Scales:
     vectors = net.inputs, net.hidden_delta, net.hidden, net.output_delta
-    return Scales(new(TOTALS), *(np.zeros((2, len(vector)), vector.dtype) for vector in vectors))
+    return Scales(new(TOTALS), *(aligned(np.zeros((3, len(vector)), vector.dtype)) for vector in vectors))
 
 
 @kernel
@@ -90,14 +90,17 @@ def _trace(
 ) -> float:
     """z ← keep · z + leftᵀ right, and return Σ r z²."""
     real = trace.dtype.type
-    right_scales, size = right_stats[SCALE], real(0)
+    column_sizes, size = right_stats[SCRATCH], real(0)  # summing along each row would be slower
+    for column in range(len(right)):
+        column_sizes[column] = 0
     for row in range(len(left)):
-        factor, row_size = left[row], real(0)
+        factor, scale, values = left[row], left_stats[SCALE, row], trace[row]
         for column in range(len(right)):
-            value = real(keep) * trace[row, column] + (factor * right[column] + real(TINY))
-            trace[row, column] = value
-            row_size += right_scales[column] * value * value
-        size += left_stats[SCALE, row] * row_size
+            value = real(keep) * values[column] + (factor * right[column] + real(TINY))
+            values[column] = value
+            column_sizes[column] += scale * value * value
+    for column in range(len(right)):
+        size += right_stats[SCALE, column] * column_sizes[column]
     return float(size)
 
 

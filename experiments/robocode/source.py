@@ -133,7 +133,7 @@ def _declare(name: str, value: Any) -> str:
         line = f"interface {name} {{ int {', '.join(f'{key}={int(at)}' for key, at in members.items())}; }}"
     else:
         array = np.asarray(value)
-        kind = {"b": "boolean", "i": "int", "f": "double"}[array.dtype.kind] + "[]" * array.ndim
+        kind = {"b": "boolean", "i": "int", "u": "int", "f": "double"}[array.dtype.kind] + "[]" * array.ndim
         literal = str(array.tolist()).lower().replace("[", "{").replace("]", "}")
         line = f"static final {kind} {name} = {literal};"
     return textwrap.fill(line, 110, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False)
