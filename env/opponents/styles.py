@@ -75,7 +75,7 @@ def random_variant(generator: np.random.Generator) -> Style:
         movement,
         generator.choice(list(GUN_SHARES), p=list(GUN_SHARES.values())),
         distance=generator.uniform(250, 600),
-        power=generator.uniform(1.0, 3.0),
+        power=generator.uniform(0.5, 3.0),
         leg=generator.uniform(12, 70) if movement == Movement.ORBIT else generator.uniform(0.5, 1.5),
         flatten=generator.choice((0, 1, 4)),
         scatter=generator.choice((0, 0, 0, 0, 0, 0.15, 0.8)),
