@@ -24,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without numba's runtime, kernels count no references and cannot allocate. The fastmath flags are always
 # spelt out, because a kernel that leaves them unsaid inherits those of its first caller.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMPILED: dict[Any, Callable[..., Any]] = {}  # by entry and kind of arguments
 
 
 def kernel(function: Function) -> Function:
@@ -54,8 +55,19 @@ def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) 
     """
     if numba.config.DISABLE_JIT:
         return functools.partial(function, *state)
-    compiled = cast(Any, function).compile(tuple(map(numba.typeof, (*state, *then))))
-    return functools.partial(compiled, *map(_bare, state))
+    key = function, _kind((*state, *then))
+    if key not in _COMPILED:
+        _COMPILED[key] = cast(Any, function).compile(tuple(map(numba.typeof, (*state, *then))))
+    return functools.partial(_COMPILED[key], *map(_bare, state))
+
+
+def _kind(value: Any) -> Any:
+    """Tells apart what `numba.typeof` does, which takes milliseconds over a battle's record."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, *(value.flags[flag] for flag in ("C", "F", "W"))
+    if isinstance(value, tuple):
+        return type(value), *map(_kind, value)
+    return value.dtype if isinstance(value, np.void) else type(value)
 
 
 def _bare(state: Any) -> Any:
@@ -74,13 +86,25 @@ def aligned(values: Array) -> Array:
     return copy
 
 
+class _PlainRecord(np.void):  # type: ignore[misc]
+    """With the JIT off: np.record would hide fields such as `round` and `real` behind numpy's own names."""
+
+    def __getattribute__(self, name: str) -> Any:
+        return (
+            self[name] if name in super().__getattribute__("dtype").names else super().__getattribute__(name)
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
 def record(**fields: Any) -> np.dtype[Any]:
     """A record dtype. Each field is given as a dtype, or as (dtype, shape)."""
     # Whole 8-byte words for every field keep nested records aligned, which `align=True` does not.
     sizes = [-(-np.dtype(field).itemsize // 8) * 8 for field in fields.values()]
     *offsets, size = itertools.accumulate(sizes, initial=0)
     layout = {"names": list(fields), "formats": list(fields.values()), "offsets": offsets, "itemsize": size}
-    return np.dtype((np.record, layout))
+    return np.dtype((_PlainRecord if numba.config.DISABLE_JIT else np.record, layout))
 
 
 def new(dtype: np.dtype[Any]) -> Record:
