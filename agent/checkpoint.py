@@ -28,25 +28,27 @@ class Checkpoint(NamedTuple):
     arrays: dict[str, Array]
 
     def to_bytes(self) -> bytes:
-        settings = {field.name: getattr(self.settings, field.name) for field in dataclasses.fields(Settings)}
-        header = {"settings": settings, "problem": dataclasses.asdict(self.problem), "seed": self.seed}
-        return pack("agent", header | {"setup": self.setup, "notes": self.notes}, self.arrays)
+        header = {"seed": self.seed, "setup": self.setup, "notes": self.notes}
+        return pack("agent", describe(self.settings, self.problem) | header, self.arrays)
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
         header, arrays = unpack("agent", path)
         try:
-            problem = Problem(**header["problem"] | {"branches": tuple(header["problem"]["branches"])})
-            return cls(
-                Settings(**header["settings"]),
-                problem,
-                header["seed"],
-                header["setup"],
-                header["notes"],
-                arrays,
-            )
+            return cls(*described(header), header["seed"], header["setup"], dict(header["notes"]), arrays)
         except (KeyError, TypeError, ValueError) as error:
             raise damaged("agent", path) from error
+
+
+def describe(settings: Settings, problem: Problem) -> dict[str, Any]:
+    """All but the weights of a policy, as JSON can hold it."""
+    values = {field.name: getattr(settings, field.name) for field in dataclasses.fields(Settings)}
+    return {"settings": values, "problem": dataclasses.asdict(problem)}
+
+
+def described(description: dict[str, Any]) -> tuple[Settings, Problem]:
+    problem = description["problem"]
+    return Settings(**description["settings"]), Problem(**problem | {"branches": tuple(problem["branches"])})
 
 
 def checkpoint_file(path: str | Path) -> Path:
@@ -71,13 +73,15 @@ def _update_state(q: QFunction) -> dict[str, Any]:
     return {"hidden_change": q.net.hidden_change, "output_change": q.net.output_change, **scales}
 
 
+def is_finite(array: Array) -> bool:
+    return array.dtype.kind != "f" or bool(np.isfinite(array).all())
+
+
 def fill(live: dict[str, Any], saved: dict[str, Array], path: Path) -> None:
     """Copy saved arrays into live ones. Records go field by field, so their layout is free to change."""
     try:
         for name, target in live.items():
-            if saved[name].shape != target.shape or (
-                target.dtype.kind == "f" and not np.isfinite(saved[name]).all()
-            ):
+            if saved[name].shape != target.shape or not is_finite(saved[name]):
                 raise ValueError(name)
             assign_fields_by_name(np.asarray(target), saved[name])
     except (KeyError, TypeError, ValueError) as error:

@@ -1,8 +1,11 @@
 """A Q-function that acts greedily."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tankq.agent.checkpoint import state_of
 from tankq.agent.learning import new_learner
 from tankq.agent.problem import Problem
 from tankq.agent.q_function import evaluate
@@ -16,10 +19,20 @@ class Policy:
         self.settings, self.problem, self.seed, self.name = settings, problem, seed, name
         self.learner = new_learner(settings, problem, seed)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Kernels write through views of the learner's records, which copying would cut."""
+        arrays = {name: np.array(part) for name, part in state_of(self.learner).items()}
+        return {**vars(self), "learner": arrays}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, learner=new_learner(state["settings"], state["problem"], state["seed"]))
+        for name, part in state_of(self.learner).items():
+            np.asarray(part)[...] = state["learner"][name]
+
     @property
     def actions(self) -> str:
         """The battle's action set that it plays with."""
-        if self.problem.actions is None:
+        if self.problem.actions is None or self.problem != Problem.battle(self.problem.actions):
             raise TankqError(
                 f"{self.name} was made for {self.problem}, not the plain battle: give another player."
             )

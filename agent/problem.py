@@ -20,9 +20,7 @@ class Problem:
     observation_size: int
     branches: tuple[int, ...]  # the size of each part of an action
     first_action: int = 0
-    actions: str | None = (
-        None  # the battle's action set, unless the observations or actions are the user's own
-    )
+    actions: str | None = None  # the battle's action set, unless a wrapper alters observations or actions
 
     @classmethod
     def battle(cls, actions: str) -> "Problem":

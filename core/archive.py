@@ -1,10 +1,10 @@
 """Saved files: a JSON header and named arrays in one .npz, written whole or not at all, and never pickled."""
 
+import contextlib
 import io
 import json
 import os
-import zipfile
-import zlib
+import time
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from tankq.core.errors import TankqError
 
 FORMAT = 1
 _MAX_ARRAY_HEADER = 100_000  # the battle's record has more fields than numpy expects
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0)  # seconds
 
 
 def pack(kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> bytes:
@@ -26,21 +27,12 @@ def unpack(kind: str, path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The header and the arrays of a file that `pack` made."""
     if not path.is_file():
         raise TankqError(f"There is no saved {kind} at {path}: check the path.")
-    try:  # read at once, because a training run may replace the file, which Windows forbids while it is open
-        with np.lib.npyio.NpzFile(
-            io.BytesIO(path.read_bytes()), max_header_size=_MAX_ARRAY_HEADER
-        ) as archive:
+    content = io.BytesIO(path.read_bytes())  # at once, since Windows cannot replace a file that is open
+    try:
+        with np.lib.npyio.NpzFile(content, allow_pickle=False, max_header_size=_MAX_ARRAY_HEADER) as archive:
             arrays = dict(archive)
         version, header = int(arrays.pop("format_version")), dict(json.loads(str(arrays.pop("header"))))
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        EOFError,
-        NotImplementedError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except Exception as error:  # zipfile, zlib and numpy each fail in several ways of their own
         raise damaged(kind, path) from error
     if version > FORMAT:
         raise TankqError(f"{path} has format {version}, and this tankq reads up to {FORMAT}: upgrade tankq.")
@@ -65,11 +57,23 @@ def replace_files(contents: dict[Path, bytes]) -> None:
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():
-            draft.replace(path)
+            _replace(draft, path)
     except OSError as error:
         raise TankqError(
-            f"Cannot write {path} ({error.strerror}): free some space, or check the folder."
+            f"Cannot write {path} ({error.strerror}): free some space, check the folder, "
+            "or close the program that has the file open."
         ) from error
     finally:
         for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader, such as `watch --follow` or a virus scanner, has the file open."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)

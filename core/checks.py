@@ -7,10 +7,7 @@ from tankq.core.errors import TankqError
 
 
 def check_range(name: str, value: Any, low: float, high: float, *, whole: bool = False) -> None:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral if whole else Real)
-        or not low <= value <= high
-    ):  # type: ignore[operator]
+    is_number: bool = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
         kind, style = ("a whole number", ",") if whole else ("a number", "g")
         raise TankqError(f"{name} is {value!r}: give {kind} from {low:{style}} to {high:{style}}.")

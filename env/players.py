@@ -60,7 +60,7 @@ def built_in(name: str, actions: str = "tactical") -> list[Script]:
         return [Script(plain, Driver.RANDOM, actions=actions)]
     if plain.startswith("fixed:"):
         number, size = plain.removeprefix("fixed:"), action_set(actions).size
-        if not number.isdecimal() or int(number) >= size:
+        if not number.isdecimal() or len(number) > 9 or int(number) >= size:
             raise TankqError(f"There is no action '{number}': give fixed:0 to fixed:{size - 1}.")
         return [Script(plain, Driver.FIXED, int(number), actions=actions)]
     if plain not in NAMES:
@@ -73,7 +73,7 @@ def name_of(player: Player) -> str:
 
 
 def mix(opponents: Opponent | Sequence[Opponent]) -> tuple[list[Player], list[float]]:
-    """The players in a mix, and each one's share of the battles: entries share equally, as do a group's members."""
+    """The players in a mix, and their shares of the battles. Entries share equally, as do group members."""
     entries = [opponents] if isinstance(opponents, str) or not isinstance(opponents, Sequence) else opponents
     if not entries:
         raise TankqError("The list of opponents is empty: name at least one.")
@@ -83,6 +83,8 @@ def mix(opponents: Opponent | Sequence[Opponent]) -> tuple[list[Player], list[fl
             raise TankqError(
                 f"{entry!r} cannot be an opponent: give a name, a robot, or an object with act()."
             )
+        if isinstance(entry, type) and "__call__" not in dir(entry):
+            raise TankqError(f"The class {entry.__name__} is no robot: give it a __call__(self, sight).")
         members: Sequence[Player] = built_in(entry) if isinstance(entry, str) else [entry]
         for member in members:
             key = member.name if isinstance(member, Script) else id(member)

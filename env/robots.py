@@ -1,6 +1,7 @@
-"""Robots written in plain Python: each tick they are given a `Sight` and return `Orders`. Angles are radians."""
+"""Robots in plain Python: each tick they are given a `Sight` and return `Orders`. Angles are radians."""
 
 import math
+import sysconfig
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -23,7 +24,7 @@ class Scan(NamedTuple):
 
 
 class Happening(NamedTuple):
-    """An event of the last tick. Robocode gives each kind only some of the fields; the others mean nothing."""
+    """An event of the last tick. Robocode gives each kind only some of the fields; ignore the others."""
 
     kind: Event
     bearing: float
@@ -71,7 +72,7 @@ Robot: TypeAlias = Callable[[Sight], Orders | None]
 
 
 def robot_name(robot: object) -> str:
-    return str(getattr(robot, "__name__", type(robot).__name__))
+    return robot if isinstance(robot, str) else str(getattr(robot, "__name__", type(robot).__name__))
 
 
 def sight_of(tank: Record) -> Sight:
@@ -84,10 +85,14 @@ def sight_of(tank: Record) -> Sight:
 
 
 def robot_failure(robot: object, error: Exception) -> TankqError:
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return TankqError(
-        f"The robot {robot_name(robot)} raised {error!r} at {place.filename}, line {place.lineno}: mend it there."
-    )
+    """The error, placed at the last line of the user's own that it passed through."""
+    libraries = ("<", sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    places = [(frame.filename, frame.lineno) for frame in frames if not frame.filename.startswith(libraries)]
+    if isinstance(error, SyntaxError):
+        places.append((str(error.filename), error.lineno))
+    where = " at {}, line {}".format(*places[-1]) if places else ""
+    return TankqError(f"The robot {robot_name(robot)} raised {type(error).__name__}{where}: {error}")
 
 
 def command(robot: Robot, tank: Record) -> None:

@@ -65,6 +65,7 @@ class Network:
         check_range("learning_rate", learning_rate, 0, 1e6)
         check_range("momentum", momentum, 0, 0.9999)
         check_range("init_range", init_range, 0, 1e6)
+        check_range("seed", 0 if seed is None else seed, 0, 2**128, whole=True)
         if np.shape(bounds) != (2,) or not -math.inf < bounds[0] < bounds[1] < math.inf:
             raise TankqError(f"bounds is {bounds!r}: give a finite (low, high), with low below high.")
         if np.dtype(dtype) not in (np.float32, np.float64):
@@ -129,7 +130,7 @@ class Network:
         return float(self._train(inputs, targets, 0.0, 1)[0])
 
     def fit(self, X: ArrayLike, T: ArrayLike, *, target_error: float = 0.05, max_epochs: int = 20_000) -> Fit:
-        """Train on the patterns in order, until an epoch's summed E is below the target or the epochs run out."""
+        """Train on the patterns in order, until an epoch's summed E is below the target or epochs run out."""
         check_range("target_error", target_error, 0, math.inf)
         check_range("max_epochs", max_epochs, 1, 10**9, whole=True)
         inputs, targets = (
@@ -214,6 +215,8 @@ def _kind(name: str) -> Activation:
 def _assign(weights: Array, values: ArrayLike) -> None:
     if np.shape(values) != weights.shape:
         raise TankqError(f"The weights have shape {np.shape(values)}: give {weights.shape}.")
+    if not np.isfinite(values).all():
+        raise TankqError("The weights hold NaN or infinity: give finite numbers.")
     weights[:] = values
 
 
