@@ -1,6 +1,7 @@
 """The `tankq` command: finds the subcommand, and turns bad input into one line and an exit code."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -25,6 +26,8 @@ BAD_INPUT, INTERRUPTED = 2, 130
 def main(arguments: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tankq never uses BLAS, whose threads slow the start
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can show ε
     try:
         if command in ("-h", "--help"):
             lines = (f"  {name:8}{purpose}" for name, purpose in COMMANDS.items())

@@ -1,5 +1,6 @@
 """Where commands write. Results go to standard output, and progress to standard error."""
 
+import functools
 import os
 import shlex
 import subprocess
@@ -17,6 +18,7 @@ def quoted(path: str | Path) -> str:
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
+@functools.cache
 def announce_compiling() -> None:
     """From now on, say so the first time that code has to be compiled."""
     from numba.core import event

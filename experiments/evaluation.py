@@ -37,7 +37,7 @@ def measure_mix(
     seed: int,
     rewards: dict[str, float] = DEFAULT_WEIGHTS,
 ) -> dict[str, float]:
-    """The win rate, score share and return against a mix. Each member plays its share of the rounds, at least one."""
+    """The win rate, score share and return against a mix, whose members share the rounds but all get one."""
     means = np.zeros(3)
     for opponent, share in zip(*mix(opponents), strict=True):
         count = max(round(rounds * share), 1)

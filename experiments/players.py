@@ -1,6 +1,7 @@
 """From what a user types to players: a built-in name, `champion`, a run folder, or FILE.py:NAME."""
 
 import runpy
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,16 +15,15 @@ CHAMPION_FILE = Path(__file__).with_name("champion.npz")
 
 
 def find_opponent(name: str, copy: Path | None = None) -> Opponent:
-    """An entry of the env's `opponent` list. A built-in name wins over a folder; write ./NAME for the folder.
+    """An entry of the env's `opponent` list. A built-in name wins over a folder, which is then ./NAME.
 
     `copy` is read in place of the file that the name stands for.
     """
-    file, _, attribute = name.rpartition(":")
     if is_built_in(name):
         built_in(name)
         return name
-    if file.lower().endswith(".py"):
-        return _load_robot(copy or Path(file), attribute)
+    if file := robot_file(name):
+        return _load_robot(copy or file, name.rpartition(":")[2])
     if name.lower().endswith(".py"):
         raise TankqError(f"Say which robot in {name} is meant, as in {name}:MyBot.")
     if plain_name(name) == "champion" or copy or Path(name).exists():
@@ -33,6 +33,12 @@ def find_opponent(name: str, copy: Path | None = None) -> Opponent:
     if Path(name).name != name or name.endswith(".npz"):
         raise TankqError(f"There is no run at {name}: check the path.")
     raise unknown_name("player or run", name, (*NAMES, "champion"))
+
+
+def robot_file(name: str) -> Path | None:
+    """The FILE of a name of the form FILE.py:NAME."""
+    file = name.rpartition(":")[0]
+    return Path(file) if file.lower().endswith(".py") else None
 
 
 def find_players(names: Sequence[str], actions: str = "tactical") -> list[Player]:
@@ -52,22 +58,21 @@ def usual_opponents(player: str) -> tuple[str, ...]:
     """Those that a run was trained against, or else the whole ladder."""
     is_run = not is_built_in(player) and Run(Path(player)).config_file.is_file()
     names = dict.fromkeys(Run(Path(player)).config().opponent if is_run else ())
-    return tuple(name for name in names if plain_name(name) not in ("self", "variants")) or (
-        "samples",
-        "rivals",
-    )
+    steady = tuple(name for name in names if plain_name(name) not in ("self", "variants"))
+    return steady or ("samples", "rivals")
 
 
 def _load_robot(file: Path, name: str) -> Player:
     if not file.is_file():
         raise TankqError(f"There is no file {file}: check the path.")
+    sys.path.append(str(file.parent.absolute()))  # so that it can import the files beside it
     try:
         names = runpy.run_path(str(file), run_name=file.stem)
     except Exception as error:
-        raise robot_failure(file, error) from error
+        raise robot_failure(str(file), error) from error
     robots: dict[str, Player] = {key: value for key, value in names.items() if callable(value)}
     if name not in robots:
-        own = [key for key, value in robots.items() if value.__module__ == file.stem]
+        own = [key for key, value in robots.items() if getattr(value, "__module__", "") == file.stem]
         raise TankqError(
             f"{file} has no function or class {name}: choose from {', '.join(own) or 'those you add'}."
         )

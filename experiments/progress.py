@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -47,22 +48,36 @@ def progress_bar(training: Training) -> Iterator[Callable[[], None]]:
                 logged_at = time.monotonic()
 
         yield update
-        update()
+        bar.update(task, completed=training.agent.steps, description=status(training))
 
 
 @contextlib.contextmanager
-def stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C and `kill` set the event, so that training ends between two steps. A second one acts at once."""
-    asked, signals = threading.Event(), (signal.SIGINT, signal.SIGTERM)
+def stop_requests(at_rest: Callable[[], bool] = lambda: False) -> Iterator[threading.Event]:
+    """Ctrl-C and `kill` set the event, so that training ends between two steps.
+
+    They raise KeyboardInterrupt instead the second time, or while the agent is at rest.
+    """
+    asked = threading.Event()
 
     def request(*_: object) -> None:
-        if asked.is_set():
+        if asked.is_set() or at_rest():
             raise KeyboardInterrupt
         asked.set()
 
-    handlers = [signal.signal(number, request) for number in signals]
-    try:
+    with _handling_signals(request):
         yield asked
+
+
+def sudden_stop() -> contextlib.AbstractContextManager[None]:
+    """Ctrl-C ends the process on the spot. The compiler would be slow to hear it, or might swallow it."""
+    return _handling_signals(signal.SIG_DFL)
+
+
+@contextlib.contextmanager
+def _handling_signals(handler: Any) -> Iterator[None]:
+    before = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
     finally:
-        for number, handler in zip(signals, handlers, strict=True):
-            signal.signal(number, handler)
+        for number, usual in before.items():
+            signal.signal(number, usual)

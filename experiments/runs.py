@@ -99,7 +99,7 @@ class Run:
             return {name: [float(row[name] or "nan") for row in rows] for name in COLUMNS}
         except (FileNotFoundError, KeyError, ValueError, csv.Error) as error:
             raise TankqError(
-                f"{self.metrics_file} is missing or damaged: `tankq train --resume` on its folder writes it again."
+                f"{self.metrics_file} is missing or damaged: resume the run, which writes it again."
             ) from error
 
     def baselines(self) -> dict[str, float]:

@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 
 from tankq.agent.agent import Agent
+from tankq.agent.checkpoint import describe, described
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
@@ -15,40 +16,53 @@ from tankq.env.gym_env import TankBattle
 from tankq.env.players import Opponent, built_in, plain_name
 from tankq.experiments.config import Config, Task
 from tankq.experiments.evaluation import MONITOR_SERIES, SELECTION_SERIES, measure_mix
-from tankq.experiments.players import find_opponent
+from tankq.experiments.players import find_opponent, robot_file
 from tankq.experiments.tally import Z_95
 
 PAST_SELVES = 4
 BASELINE_ROUNDS = 210
-MAX_EPISODE_STEPS = 100_000  # in evaluation, for an env that sets no limit of its own
+MAX_EPISODE_STEPS = 10_000  # in evaluation, for an env that sets no limit of its own
 _BATTLE_ONLY = ("opponent", "actions", "reward_lead", "reward_dealt", "reward_taken", "reward_result")
 
 
 class BattleTask:
-    """`past_selves` are the policies behind the opponent `self`; training fills them in."""
+    """`past_selves` are the policies behind the opponent `self`, and `frozen` adds the saved opponents.
 
-    def __init__(self, config: Config, copies: Mapping[str, Path] = {}) -> None:
-        self.config = config
+    Training fills in and saves their weights. A resumed run passes back the `origins` of its opponents, so it
+    meets the same ones even if they have moved or trained on, or it is resumed from another folder.
+    """
+
+    def __init__(
+        self, config: Config, copies: Mapping[str, Path] = {}, origins: Mapping[str, Any] = {}
+    ) -> None:
+        self.config, self.copies, self.origins = config, copies, dict(origins)
         self.past_selves: list[Policy] = []
-        found: dict[str, list[Opponent]] = {}
-        for name in dict.fromkeys(config.opponent):
-            if plain_name(name) == "self":
-                self.past_selves = self.past_selves or [
-                    Policy(
-                        config.changed({"replay": 0}),
-                        Problem.battle(config.actions),
-                        config.seed,
-                        f"self-{slot}",
-                    )
-                    for slot in range(PAST_SELVES)
-                ]
-                found[name] = list(self.past_selves)
-            else:
-                found[name] = [
-                    find_opponent(name, copies.get(name))
-                ] * PAST_SELVES  # so that `self` counts as one entry
+        self.frozen: dict[str, Policy] = {}
+        found = {name: self._entries(name) for name in dict.fromkeys(config.opponent)}
         self.opponents = [entry for name in config.opponent for entry in found[name]]
         self.env: gymnasium.Env[Any, Any] = TankBattle(self.opponents, config.actions, config.rewards)
+
+    def _entries(self, name: str) -> list[Opponent]:
+        """Every name has as many entries as `self`, so that all are met equally often."""
+        if plain_name(name) != "self":
+            return [self._find(name)] * PAST_SELVES
+        problem, settings = Problem.battle(self.config.actions), self.config.changed({"replay": 0})
+        for slot in range(len(self.past_selves), PAST_SELVES):
+            self.past_selves.append(Policy(settings, problem, self.config.seed, f"self-{slot}"))
+            self.frozen[f"self-{slot}"] = self.past_selves[slot]
+        return list(self.past_selves)
+
+    def _find(self, name: str) -> Opponent:
+        origin, copy = self.origins.get(name), self.copies.get(name)
+        if file := robot_file(name):
+            file = Path(origin) if origin and Path(origin).is_file() else file
+            self.origins[name] = str(file.absolute())
+            return find_opponent(name, copy or file)
+        opponent = find_opponent(name, copy) if origin is None else Policy(*described(origin), name=name)
+        if isinstance(opponent, Policy):
+            self.origins[name] = describe(opponent.settings.changed({"replay": 0}), opponent.problem)
+            self.frozen[f"opponent-{self.config.opponent.index(name)}"] = opponent
+        return opponent
 
     def evaluate(self, agent: Agent) -> dict[str, float]:
         series = MONITOR_SERIES + agent.steps
@@ -62,31 +76,32 @@ class BattleTask:
 
 class GymTask:
     def __init__(self, config: Config) -> None:
-        for name in _BATTLE_ONLY:
-            if getattr(config, name) != getattr(Task, name):
-                raise TankqError(
-                    f"The setting {name} is for the tank battle, not {config.env}: leave it out."
-                )
         self.config = config
+        self.origins: dict[str, Any] = {}
         self.past_selves: list[Policy] = []
+        self.frozen: dict[str, Policy] = {}
         self.env = make_env(config.env)
 
     def evaluate(self, agent: Agent) -> dict[str, float]:
         episodes = max(self.config.eval_rounds // 7, 1)  # they run uncompiled
-        return {
-            "return": float(
-                np.mean(episode_returns(self.config.env, agent.act, episodes, MONITOR_SERIES + agent.steps))
-            )
-        }
+        returns = episode_returns(self.config.env, agent.act, episodes, MONITOR_SERIES + agent.steps)
+        return {"return": float(np.mean(returns))}
 
     def baselines(self) -> dict[str, float]:
         return {"random_return": float(np.mean(episode_returns(self.config.env, None, 20, MONITOR_SERIES)))}
 
 
+def refuse_battle_settings(config: Config) -> None:
+    for name in _BATTLE_ONLY:
+        if getattr(config, name) != getattr(Task, name):
+            raise TankqError(f"The setting {name} is for the tank battle, not {config.env}: leave it out.")
+
+
 def make_env(name: str) -> gymnasium.Env[Any, Any]:
+    spelling = {known.lower(): known for known in gymnasium.registry}
     try:
-        env = gymnasium.make(name, disable_env_checker=True)
-    except (gymnasium.error.Error, ImportError) as error:
+        env = gymnasium.make(spelling.get(name.lower(), name), disable_env_checker=True)
+    except (gymnasium.error.Error, ImportError, ValueError) as error:
         raise TankqError(
             f"Cannot make the env {name}: {error} Give an installed env's id, such as CartPole-v1."
         ) from error
@@ -117,7 +132,7 @@ def episode_returns(env_id: str, act: Callable[[Any], int] | None, episodes: int
 
 
 def compare_returns(env_id: str, agent: Agent, episodes: int, seed: int) -> dict[str, Any]:
-    """An agent's mean return with its 95% margin, and the random policy's, on seeds that training never uses."""
+    """An agent's mean return with its 95% margin, and the random policy's, on seeds kept from training."""
     own, random = (
         episode_returns(env_id, act, episodes, SELECTION_SERIES + 2**62 + seed) for act in (agent.act, None)
     )

@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,16 @@ from tankq.agent.agent import Agent
 from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill
 from tankq.agent.learning import scheduled
 from tankq.agent.q_function import copy_weights, weights_of
-from tankq.core.archive import damaged, replace_files
+from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.core.jit import clear
 from tankq.experiments.config import Config
 from tankq.experiments.players import CHAMPION_FILE
 from tankq.experiments.runs import Row, Run, metrics_csv
-from tankq.experiments.tasks import BattleTask, GymTask
+from tankq.experiments.tasks import BattleTask, GymTask, refuse_battle_settings
 
 FIRST_REPORT = 2000  # steps; later gaps are an eighth of the steps so far, up to `report_every`
-CHUNK_SECONDS, SAVE_SECONDS = 0.1, 2.0
+CHUNK_SECONDS, SAVE_SECONDS = 0.2, 2.0
 # What a run takes over from the one it starts from, since the weights mean nothing without them.
 SHAPE_SETTINGS = (
     "q_function",
@@ -53,45 +54,64 @@ class Training:
     def __init__(
         self, config: Config, resume_from: Run | None = None, copies: Mapping[str, Path] = {}
     ) -> None:
-        self.config = config
-        self.task = BattleTask(config, copies) if config.is_battle else GymTask(config)
-        self.agent = Agent(self.task.env, config.seed, settings=config)
+        self.config, self.copies = config, copies
         self.rows: list[Row] = []
         self.seconds = 0.0
-        if resume_from and resume_from.agent_file.exists():
-            self._restore(resume_from.agent_file)
-        elif config.init:
+        self.evaluating = False  # the agent is at rest, so Ctrl-C may break in
+        # A run killed during its very first save has only its config, and starts again.
+        saved = resume_from and (resume_from.agent_file.exists() or resume_from.metrics_file.exists())
+        if resume_from and saved:
+            self._resume(resume_from.agent_file)
+            return
+        if not config.is_battle:
+            refuse_battle_settings(config)
+        self._set_up({})
+        if config.init:
             self._start_from(str(copies.get(config.init, config.init)))
+
+    def _set_up(self, origins: dict[str, Any]) -> None:
+        config = self.config
+        self.task = BattleTask(config, self.copies, origins) if config.is_battle else GymTask(config)
+        self.agent = Agent(self.task.env, config.seed, settings=config)
 
     @property
     def finished(self) -> bool:
         return self.agent.steps >= self.config.steps
 
+    @cached_property
+    def baselines(self) -> dict[str, float]:
+        return self.task.baselines()
+
+    def warm_up(self, run: Run | None = None) -> None:
+        """Compile, and measure the baselines unless the run has them. That also tries out each opponent."""
+        self.agent.learn(0)
+        if not (run and run.baselines_file.exists()):
+            _ = self.baselines
+
     def prepare(self, run: Run) -> None:
-        """Fill a new run's folder, and compile."""
+        """Fill a new run's folder."""
+        self.warm_up(run)
         if not run.agent_file.exists():
             self.save(run)
         if not run.baselines_file.exists():
-            replace_files({run.baselines_file: json.dumps(self.task.baselines(), indent=1).encode()})
-        self.agent.learn(0)
+            replace_files({run.baselines_file: json.dumps(self.baselines, indent=1).encode()})
 
     def train(self, run: Run, on_progress: Callable[[], bool] = lambda: True) -> None:
         """Train to the end, or until `on_progress` returns False, saving as it goes. Hold the run's lock."""
         self.prepare(run)
         chunk, saved_at = 100, time.perf_counter()
+        self._report_if_due(run)
         while not self.finished and on_progress():
+            if time.perf_counter() > saved_at + SAVE_SECONDS:
+                self.save(run)
+                saved_at = time.perf_counter()
             started, before = time.perf_counter(), self.agent.steps
             self._advance(chunk)
             elapsed = time.perf_counter() - started
             self.seconds += elapsed
             chunk = min(int((self.agent.steps - before) * CHUNK_SECONDS / (elapsed + 1e-6)) + 1, 4 * chunk)
-            if self.agent.steps == self._next_report():
-                self.rows.append(self._measure())
-                clear(self.agent.learner.progress["tally"])
-            if time.perf_counter() > saved_at + SAVE_SECONDS:
-                self.save(run)
-                saved_at = time.perf_counter()
-        self.save(run)
+            self._report_if_due(run)
+        self.save(run, self._evaluate(run) if self.finished and self._between_reports() else {})
 
     def _advance(self, steps: int) -> None:
         config, agent, selves = self.config, self.agent, self.task.past_selves
@@ -107,57 +127,72 @@ class Training:
         last = int(self.rows[-1]["step"]) if self.rows else 0
         return last + min(max(last // 8000 * 1000, FIRST_REPORT), self.config.report_every)
 
-    def _measure(self, evaluate: bool = True) -> Row:
+    def _between_reports(self) -> bool:
+        return bool(self.agent.learner.progress["tally"]["steps"])
+
+    def _report_if_due(self, run: Run) -> None:
+        if self.agent.steps == self._next_report():
+            self.rows.append(self._measure() | self._evaluate(run))
+            clear(self.agent.learner.progress["tally"])
+
+    def _measure(self) -> Row:
         agent, progress, tally = self.agent, self.agent.learner.progress, self.agent.learner.progress["tally"]
-        row: Row = {
-            "step": agent.steps,
-            "episodes": int(progress["episodes"]),
-            "seconds": round(self.seconds, 3),
-        }
+        row: Row = {"step": agent.steps, "episodes": int(progress["episodes"])}
+        row["seconds"] = round(self.seconds, 3)
         row["epsilon"], row["learning_rate"] = map(float, scheduled(agent.learner.plan, agent.steps))
         row["td_error"] = float(tally["td_error"] / tally["steps"])
         if tally["episodes"]:
             row["return"] = float(tally["returns"] / tally["episodes"])
             row["win_rate"] = float(tally["wins"] / tally["episodes"]) if self.config.is_battle else math.nan
-        if evaluate and self.config.eval_rounds:
-            row |= {f"eval_{name}": value for name, value in self.task.evaluate(agent).items()}
         return row
 
-    def save(self, run: Run) -> None:
+    def _evaluate(self, run: Run) -> Row:
+        """The greedy rounds of a row. If they are cut short, the run is saved and plays them on resuming."""
+        try:
+            self.evaluating = True
+            found = self.task.evaluate(self.agent) if self.config.eval_rounds else {}
+            self.evaluating = False
+        except (KeyboardInterrupt, TankqError):
+            self.evaluating = False
+            self.save(run)
+            raise
+        return {f"eval_{name}": value for name, value in found.items()}
+
+    def save(self, run: Run, evaluation: Row | None = None) -> None:
         """The metrics end in a row for the checkpoint's own step. If that is no report, resuming drops it."""
         saved = self.agent.checkpoint()
-        saved.notes.update(config=self.config.as_dict(), rows=self.rows, seconds=self.seconds)
-        saved.arrays.update(self._past_weights())
-        between_reports = self.agent.learner.progress["tally"]["steps"] > 0
-        rows = [*self.rows, self._measure(evaluate=self.finished)] if between_reports else self.rows
+        saved.notes.update(
+            config=self.config.as_dict(), rows=self.rows, seconds=self.seconds, origins=self.task.origins
+        )
+        saved.arrays.update(self._frozen_weights())
+        rows = [*self.rows, self._measure() | (evaluation or {})] if self._between_reports() else self.rows
         files = {run.config_file: self.config.to_toml().encode(), run.agent_file: saved.to_bytes()}
         replace_files(files | {run.metrics_file: metrics_csv(rows)})
 
-    def _past_weights(self) -> dict[str, Any]:
-        selves = self.task.past_selves
+    def _frozen_weights(self) -> dict[str, Any]:
         return {
-            f"{past.name}.{name}": array
-            for past in selves
-            for name, array in weights_of(past.learner.q).items()
+            f"{owner}.{name}": array
+            for owner, policy in self.task.frozen.items()
+            for name, array in weights_of(policy.learner.q).items()
         }
 
-    def _restore(self, file: Path) -> None:
+    def _resume(self, file: Path) -> None:
         saved = Checkpoint.read(file)
         try:
-            before, self.rows, self.seconds = (
-                Config(**saved.notes["config"]),
-                saved.notes["rows"],
-                saved.notes["seconds"],
-            )
+            before = Config(**saved.notes["config"])
+            self.rows, self.seconds = saved.notes["rows"], saved.notes["seconds"]
         except (KeyError, TypeError) as error:
-            raise damaged("run", file) from error
+            raise TankqError(
+                f"{file} holds an agent, but no training to resume: start a run from it with --init."
+            ) from error
         for name, value in self.config.as_dict().items():
             if name not in RESUMABLE_CHANGES and value != getattr(before, name):
                 raise TankqError(
-                    f"{name} cannot change in a resumed run, where it is {getattr(before, name)!r}: leave it as it "
-                    "was, or start a new run from these weights with --init."
+                    f"{name} cannot change in a resumed run, where it is {getattr(before, name)!r}: "
+                    "leave it as it was, or start a new run from these weights with --init."
                 )
-        fill(self._past_weights(), saved.arrays, file)
+        self._set_up(saved.notes.get("origins", {}))
+        fill(self._frozen_weights(), saved.arrays, file)
         self.agent.restore(saved, file)
         if self.config.steps < self.agent.steps:
             raise TankqError(
@@ -192,6 +227,5 @@ def inherited_settings(name: str) -> dict[str, Any]:
     """The settings that a run takes from the one named by `init`, unless it gives its own."""
     saved = Checkpoint.read(start_file(name))
     settings = {key: getattr(saved.settings, key) for key in (*SHAPE_SETTINGS[:-1], "gamma", "reward_scale")}
-    return settings | (
-        {"actions": saved.problem.actions} if saved.problem.actions else {"env": saved.problem.env_id}
-    )
+    env = saved.notes.get("config", {}).get("env", saved.problem.env_id)
+    return settings | ({"actions": saved.problem.actions} if saved.problem.actions else {"env": env})

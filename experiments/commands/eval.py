@@ -1,7 +1,9 @@
 """tankq eval"""
 
+import contextlib
 import json
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -20,12 +22,12 @@ DEFAULT_ROUNDS = {"sim": 1000, "robocode": 35, "other env": 100}
 
 @dataclass(frozen=True)
 class Flags:
-    """Play greedy rounds on seeds that training never uses, beside the random and best fixed-action baselines."""
+    """Play greedy rounds on seeds that training never uses, beside random and the best fixed action."""
 
     player: tyro.conf.Positional[str]
     """A run folder, champion, random, fixed:N, a robot's name, or FILE.py:NAME."""
     opponent: tuple[str, ...] = ()
-    """Players, or the groups samples, rivals and holdouts. By default, a run's own, or else samples and rivals."""
+    """Players, or the groups samples, rivals and holdouts. By default a run's own, or else the first two."""
     rounds: int | None = None
     """Per opponent, in battles of 35. By default 1,000, or 35 in Robocode, or 100 episodes of another env."""
     seed: int = 0
@@ -48,34 +50,40 @@ def main(arguments: list[str]) -> None:
     if flags.robots and flags.engine == "sim":
         raise TankqError("--robots holds robots for real Robocode: add --engine robocode.")
 
-    from tankq.agent.agent import Agent
     from tankq.experiments import scoreboard
     from tankq.experiments.console import announce_compiling
-    from tankq.experiments.players import find_player
 
     announce_compiling()
+    with contextlib.redirect_stdout(sys.stderr):  # what a user's robot prints is no part of the results
+        rows = list(scoreboard.with_progress(_rows(flags)))
+    if flags.json:
+        print(json.dumps(rows, indent=1))
+    else:
+        scoreboard.show(rows)
+
+
+def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
+    from tankq.agent.agent import Agent
+    from tankq.experiments.players import find_player
+
     player = find_player(flags.player)
     if flags.engine == "robocode":
         from tankq.experiments.robocode.judge import judge
 
         rounds, opponents = flags.rounds or DEFAULT_ROUNDS["robocode"], flags.opponent or ("samples",)
-        rows = judge(player, opponents, rounds, flags.seed, flags.robots, flags.time_limit)
-    elif isinstance(player, Agent) and player.problem.actions is None:
-        rows = _on_own_env(player, flags)
-    else:
-        rows = _in_simulator(player, flags)
-    found = list(scoreboard.with_progress(rows))
-    if flags.json:
-        print(json.dumps(found, indent=1))
-    else:
-        scoreboard.show(found)
+        return judge(player, opponents, rounds, flags.seed, flags.robots, flags.time_limit)
+    if isinstance(player, Agent) and player.problem.actions is None:
+        return _on_own_env(player, flags)
+    return _in_simulator(player, flags)
 
 
 def _in_simulator(player: Any, flags: Flags) -> Iterator[dict[str, Any]]:
+    from tankq.env.players import mix
     from tankq.experiments.evaluation import compare
     from tankq.experiments.players import find_players, usual_opponents
 
-    for opponent in find_players(flags.opponent or usual_opponents(flags.player)):
+    opponents = find_players(flags.opponent or usual_opponents(flags.player))
+    for opponent in mix(opponents)[0]:  # each once, and all checked before any is played
         yield compare(player, opponent, flags.rounds or DEFAULT_ROUNDS["sim"], flags.seed)
 
 

@@ -3,14 +3,14 @@
 import argparse
 import contextlib
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tankq.agent.settings import preset_settings
+from tankq.agent.settings import Settings, preset_settings
 from tankq.core.errors import TankqError
 from tankq.experiments.config import Config, read_config
-from tankq.experiments.flags import parse
+from tankq.experiments.flags import parse, plain_arguments
 from tankq.experiments.runs import Run
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ def main(arguments: list[str]) -> None:
         run.require_unused()
 
     from tankq.experiments.console import announce_compiling
+    from tankq.experiments.progress import sudden_stop
     from tankq.experiments.training import Training
 
     announce_compiling()
@@ -60,6 +61,8 @@ def main(arguments: list[str]) -> None:
         training = Training(config, run if flags.resume else None)
         if flags.tensorboard:
             from tankq.experiments.tensorboard_log import TensorBoardLog
+        with sudden_stop():  # a new run has no folder yet, so nothing is lost or left behind
+            training.warm_up(run if flags.resume else None)
         if not flags.resume:
             run = run if flags.out else Run.numbered(_stem(config))
             stack.enter_context(run.locked())
@@ -74,9 +77,11 @@ def _read_flags(arguments: list[str]) -> Flags:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     for name in ("preset", "config", "resume", "init"):
         parser.add_argument(f"--{name}", nargs="?")
-    given = parser.parse_known_args(arguments)[0]
+    given = parser.parse_known_args(plain_arguments(Flags, arguments))[0]
 
     def layered(base: Config) -> Config:
+        if given.preset and given.resume:  # the whole preset, or `default` would go unheard
+            base = base.changed(asdict(Settings()))
         base = base.changed(preset_settings(given.preset)) if given.preset else base
         return read_config(Path(given.config), base) if given.config else base
 
@@ -98,25 +103,29 @@ def _train(training: "Training", run: Run, log: "TensorBoardLog | None") -> None
     from tankq.experiments.console import messages, quoted
     from tankq.experiments.progress import progress_bar, stop_requests
 
+    carry_on = f"tankq train --resume {quoted(run.folder)}"
     messages.print(f"Training in {run.folder}")
-    training.prepare(run)
-    with stop_requests() as stop, progress_bar(training) as update:
-
-        def on_progress() -> bool:
-            update()
-            if log:
-                log.catch_up(training.rows)
-            return not stop.is_set()
-
+    with stop_requests(lambda: training.evaluating) as stop:
         try:
-            training.train(run, on_progress)
+            with progress_bar(training) as update:
+
+                def on_progress() -> bool:
+                    update()
+                    if log:
+                        log.catch_up(training.rows)
+                    return not stop.is_set()
+
+                training.train(run, on_progress)
+            if not training.finished:
+                raise KeyboardInterrupt
         except Diverged as error:
-            raise TankqError(f"{error} The last good checkpoint is kept in {run.folder}.") from error
-    if not training.finished:
-        messages.print(
-            f"Saved at step {training.agent.steps:,}. To carry on:\n  tankq train --resume {quoted(run.folder)}"
-        )
-        raise KeyboardInterrupt
+            raise TankqError(
+                f"{error} The last good checkpoint is kept: {carry_on} --learning-rate "
+                f"{training.config.learning_rate / 10:g}"
+            ) from error
+        except KeyboardInterrupt:
+            messages.print(f"Stopped, and the run is saved. To carry on:\n  {carry_on}")
+            raise
 
 
 def _conclude(training: "Training", run: Run, pictures: bool) -> None:
