@@ -1,0 +1,66 @@
+import os
+import subprocess
+import sys
+from typing import NamedTuple
+
+import hypothesis
+import pytest
+
+from tankq.experiments.cli import BAD_INPUT, main
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class CommandLine:
+    """Runs `tankq` in this process."""
+
+    def __init__(self, capsys):
+        self.capsys = capsys
+
+    def attempt(self, *arguments):
+        self.capsys.readouterr()
+        return Outcome(main(list(map(str, arguments))), *self.capsys.readouterr())
+
+    def __call__(self, *arguments):
+        outcome = self.attempt(*arguments)
+        assert outcome.code == 0, outcome.err
+        return outcome
+
+    def train(self, *arguments):
+        return self("train", "--no-pictures", *arguments)
+
+    def refuses(self, *arguments):
+        """The one line with which the command gives up."""
+        outcome = self.attempt(*arguments)
+        complaints = [line for line in outcome.err.splitlines() if line.startswith("tankq: ")]
+        assert (outcome.code, outcome.out, len(complaints)) == (BAD_INPUT, "", 1), outcome
+        assert outcome.err.endswith(complaints[0] + "\n")
+        return complaints[0]
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """The command line, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    return CommandLine(capsys)
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs code in a new interpreter with these further environment variables, and returns what it prints."""
+
+    def run(code, **variables):
+        command, environment = [sys.executable, "-c", code], os.environ | variables
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, timeout=600)
+        assert done.returncode == 0, done.stderr.decode(errors="replace")
+        return done.stdout.decode(errors="replace").strip()
+
+    return run

@@ -1,0 +1,64 @@
+import pytest
+
+from tankq.experiments.cli import COMMANDS
+
+HEAVY = {"numba", "pygame", "matplotlib", "gymnasium"}
+
+
+def test_help_lists_the_commands(cli):
+    assert all(command in cli().out for command in COMMANDS)
+
+
+def test_help_and_configs_need_nothing_heavy_and_no_unicode_console(python):
+    code = (
+        "import contextlib, sys\n"
+        "from tankq.experiments import cli, config\n"
+        "config.Config().to_toml()\n"
+        "for command in cli.COMMANDS:\n"
+        "    with contextlib.suppress(SystemExit):\n"
+        "        cli.main([command, '--help'])\n"
+        "print(*sys.modules)"
+    )
+    *text, modules = python(code, PYTHONIOENCODING="cp1252").splitlines()
+    assert sum("usage:" in line for line in text) == len(COMMANDS)
+    assert not HEAVY & set(modules.split())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("trian", "did you mean 'train'"),
+        ("train --stpes 5", "--stpes"),
+        ("train --steps many", "many"),
+        ("train --steps 0", "steps is 0"),
+        ("train --gamma nan", "gamma is nan"),
+        ("train --hidden 99999999", "hidden is 99999999"),
+        ("train --rule adam", "adam"),
+        ("train --preset clasic", "did you mean 'classic'"),
+        ("train --opponent traker", "did you mean 'tracker'"),
+        ("train --opponent walls --opponent fire", "given twice"),
+        ("train --opponent runs/none", "no run at runs/none"),
+        ("train --opponent bot.py", "bot.py:MyBot"),
+        ("train --opponent bot.py:Bot", "no file bot.py"),
+        ("train --config none.toml", "no file none.toml"),
+        ("train --init none", "no saved agent at none"),
+        ("train --resume none", "not a run folder"),
+        ("train --env Nope-v0", "Cannot make the env Nope-v0"),
+        ("train --env nope:Nope-v0", "Cannot make the env nope:Nope-v0"),
+        ("train --env Pendulum-v1", "continuous actions"),
+        ("train --env CartPole-v1 --opponent walls", "opponent is for the tank battle"),
+        ("train --env CartPole-v1 --preset table", "CartPole-v1"),
+        ("train --q-function table", "fewer features"),
+        ("eval", "(required)"),
+        ("eval rivals", "is a group"),
+        ("eval random --rounds 0", "--rounds is 0"),
+        ("eval random --seed -1", "--seed is -1"),
+        ("eval random --opponent walls traker", "did you mean 'tracker'"),
+        ("eval fixed:x", "no action 'x'"),
+        ("eval random --robots here", "--engine robocode"),
+        ("eval .", "no saved agent"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(arguments, message, cli, tmp_path):
+    assert message in cli.refuses(*arguments.split())
+    assert not any(tmp_path.iterdir())

@@ -1,0 +1,70 @@
+import dataclasses
+
+import pytest
+
+from tankq.agent.settings import PRESETS
+from tankq.core.errors import TankqError
+from tankq.experiments.config import Config, read_config
+
+CLEAN = 'hidden = 8\nlearning_rate = 0.05\nrule = "momentum"\nopponent = ["walls"]\n'
+NUMBERS = [field.name for field in dataclasses.fields(Config) if field.type in (int, float)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        file = tmp_path / "my.toml"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_config(file)
+
+    return read
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_written_config_reads_back_the_same(preset, read):
+    config = Config(opponent=('C:\\runs\\"é"', "self")).updated({"preset": preset})
+    assert read(config.to_toml()) == config
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "\n\n# mine\n" + CLEAN.replace("\n", "  \n\n").rstrip(),
+        'Hidden = 8.0\nLEARNING-RATE = 5e-2\nRule = "Momentum"\nOpponent = "walls"',
+    ],
+)
+def test_untidy_files_read_as_the_clean_one(content, read):
+    assert read(content) == Config(hidden=8, learning_rate=0.05, rule="momentum", opponent=("walls",))
+
+
+def test_a_file_can_build_on_a_preset(read):
+    assert read('hidden = 5\nPreset = "Classic"') == Config(**PRESETS["classic"] | {"hidden": 5})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("learning_rat = 0.1", "did you mean 'learning_rate'"),
+        ('rule = "momentun"', "did you mean 'momentum'"),
+        ("gamma = 0.9\nGamma = 0.8", "given twice"),
+        ("gamma = 0,9", "not valid TOML.*line 1"),
+        ('hidden = "8"', "whole number"),
+        ("hidden = 8.5", "whole number"),
+        ("layer_norm = 1", "true or false"),
+        ("opponent = [1]", "list of names"),
+        ("[agent]\ngamma = 0.9", "Unknown setting 'agent'"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
+        pytest.param("#" * 2_000_000, "too large", id="huge"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name(content, message, read):
+    with pytest.raises(TankqError, match=rf"my\.toml.*{message}"):
+        read(content)
+
+
+@pytest.mark.parametrize("name", NUMBERS)
+def test_absurd_numbers_are_refused(name, read):
+    for value in ("nan", "inf", "-1e9", "1e15", "true"):
+        with pytest.raises(TankqError, match=f"{name} is"):
+            read(f"{name} = {value}")
