@@ -47,9 +47,9 @@ class Settings(Checked):
     """The chance of a random action at first."""
     final_epsilon: float = within(0.02, 0, 1)
     """The chance of a random action from decay_steps on. It is never more than epsilon."""
-    learning_rate: float = within(0.1, 0, 1e6)
+    learning_rate: float = within(0.15, 0, 1e6)
     """The step size at first: α, or for the intentional rule the share of each error to correct."""
-    final_rate_share: float = within(0.03, 0, 1)
+    final_rate_share: float = within(0.01, 0, 1)
     """The share of the learning rate that is left from decay_steps on."""
     decay_steps: int = within(5_000_000, 1, MAX_STEPS)
     """The steps over which ε and the learning rate fall in a straight line, however long the run is."""
@@ -76,7 +76,7 @@ class Settings(Checked):
 
     rule: Literal["intentional", "momentum"] = "intentional"
     """Eligibility traces with a self-scaling step, or plain backpropagation with momentum."""
-    trace_decay: float = within(0.8, 0, 1)
+    trace_decay: float = within(0.9, 0, 1)
     """λ, for the intentional rule."""
     momentum: float = within(0.9, 0, 0.9999)
     """ρ, for the momentum rule."""

@@ -28,7 +28,7 @@ class Move(IntEnum):
     STOP = 6
 
 
-CLOSING, OPENING, FLEEING = -0.45, 0.45, 0.9  # shares of the speed that lead away from the enemy
+CLOSING, OPENING, FLEEING = -0.35, 0.35, 0.9  # shares of the speed that lead away from the enemy
 FLEEING_DISTANCE = 150.0
 POWERS = (0.5, 1.9, 3.0)
 AIMS_OFFERED = AIM_COUNT - FIRST_RATED_AIM
@@ -100,7 +100,7 @@ def carry_out(pilot: Record, senses: Record, memory: Record, tank: Record) -> No
         fired = (
             _raw_orders(pilot.action, tank) if pilot.raw else _tactical_orders(pilot, senses, memory, tank)
         )
-        send_wave(senses, memory, fired, tank.gun_heat == 0 and not pilot.raw)
+        send_wave(senses, memory, fired, not pilot.raw)
 
 
 @kernel

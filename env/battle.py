@@ -138,7 +138,7 @@ def step(
             sense(battle.seats[index], world.tanks[index])
     observe_seat(battle, np.int64(0), observation)
     return (
-        collect_reward(battle.reward, world, battle.seats[0].senses.outgoing),
+        collect_reward(battle.reward, world, battle.seats[0].senses),
         world.over,
         world.time >= battle.max_ticks and not world.over,
     )

@@ -18,16 +18,36 @@ def outcome(world: Record) -> int:
 
 
 @kernel
-def collect_reward(reward: Record, world: Record, waves: Record) -> float:
-    """What has been earned since the last call. `waves` are the first seat's outgoing ones."""
-    lead, dealt = world.tanks[0].energy - world.tanks[1].energy, world.scores[0].dealt
-    # A flying bullet counts at its expected worth, so a shot is judged when it is fired and settled when it
-    # lands. Otherwise its cost would come some seven steps before its gain, and agents would fire too little.
-    for number in range(waves.launched if world.over else waves.oldest, waves.launched):
-        wave = waves.ring[number % MAX_WAVES]
-        if wave.live and wave.real:
-            dealt += wave.chance * bullet_damage(wave.power)
-            lead += wave.chance * (bullet_damage(wave.power) + ENERGY_RETURN * wave.power)
-    energy = reward.lead * lead + reward.dealt * dealt - reward.taken * world.scores[1].dealt
+def collect_reward(reward: Record, world: Record, senses: Record) -> float:
+    """What has been earned since the last call.
+
+    A flying bullet counts at its expected worth, so a shot is judged when it is fired and settled when it lands.
+    Otherwise its cost would come some seven steps before its gain, and discounting would tilt the balance.
+    """
+    lead, dealt, taken = (
+        world.tanks[0].energy - world.tanks[1].energy,
+        world.scores[0].dealt,
+        world.scores[1].dealt,
+    )
+    if not world.over:
+        (our_damage, our_return), (its_damage, its_return) = (
+            _expected(senses.outgoing),
+            _expected(senses.incoming),
+        )
+        lead += our_damage + our_return - its_damage - its_return
+        dealt, taken = dealt + our_damage, taken + its_damage
+    energy = reward.lead * lead + reward.dealt * dealt - reward.taken * taken
     before, reward.standing = reward.standing, energy / ENERGY_UNIT + reward.result * outcome(world)
     return float(reward.standing - before)
+
+
+@kernel
+def _expected(waves: Record) -> tuple[float, float]:
+    """The damage that the bullets on these waves should do, and the energy they should win back."""
+    damage = returned = 0.0
+    for number in range(waves.oldest, waves.launched):
+        wave = waves.ring[number % MAX_WAVES]
+        if wave.live and wave.real and not wave.passed:
+            damage += wave.chance * bullet_damage(wave.power)
+            returned += wave.chance * ENERGY_RETURN * wave.power
+    return damage, returned

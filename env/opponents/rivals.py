@@ -81,7 +81,7 @@ def _work_gun(seat: Record, tank: Record, rng: Record) -> None:
     if fired > 0:
         seat.intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
     if Aim.HABIT <= style.aim <= BEST_RATED:
-        send_wave(senses, memory, fired, style.aim == BEST_RATED and fired > 0)
+        send_wave(senses, memory, fired, style.aim == BEST_RATED)
 
 
 @kernel

@@ -13,10 +13,10 @@ from tankq.env.geometry import clip, length, relative
 from tankq.env.rules import MAX_SPEED
 from tankq.env.senses.habits import height
 from tankq.env.senses.incoming import HIT_RATE_DEPTH, soonest_wave
-from tankq.env.senses.outgoing import FIRST_RATED_AIM, USUAL_POWER, best_rated_aim, hit_chance
+from tankq.env.senses.outgoing import FIRST_RATED_AIM, USUAL_POWER, best_rated_aim
 from tankq.env.senses.state import AIM_COUNT, MAX_WAVES
 from tankq.env.senses.tracking import enemy_motion, my_motion, orbit_room, room
-from tankq.env.senses.waves import TARGET_RADIUS, place_factor
+from tankq.env.senses.waves import TARGET_RADIUS, hit_chance, place_factor
 
 USUAL_WIDTH = TARGET_RADIUS / math.asin(MAX_SPEED / rules.bullet_speed(USUAL_POWER))  # at a distance of 1
 SPOTS, NEXT_SPOTS = 7, 5  # where the two soonest waves are sampled, evenly across the part within reach
@@ -78,8 +78,13 @@ def observe(senses: Record, memory: Record, tank: Record, out: Array) -> None:
         out[at.circular_edge + aim - FIRST_RATED_AIM] = 0.5 - 4 * (best - memory.aim_ratings[aim].value) / (
             best + 0.1
         )
-    out[at.hit_rate] = 3 * math.sqrt(hit_chance(memory, best_aim, USUAL_WIDTH / me.distance)) - 1.3
-    out[at.enemy_hit_rate] = 4 * math.sqrt(memory.enemy_hit_rate.value) - 1.2
+    width = USUAL_WIDTH / me.distance
+    out[at.hit_rate] = (
+        3 * math.sqrt(hit_chance(memory.aim_ratings[best_aim], memory.rated_width, width)) - 1.3
+    )
+    out[at.enemy_hit_rate] = (
+        4 * math.sqrt(hit_chance(memory.enemy_hit_rate, memory.exposed_width, width)) - 1.3
+    )
     out[at.experience] = 2 * memory.enemy_hit_rate.count / HIT_RATE_DEPTH - 1
     out[at.expected_gain], out[at.lucky_gain] = _gain_in_flight(senses)
 

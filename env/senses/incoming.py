@@ -10,6 +10,7 @@ from tankq.env.senses.waves import (
     forget_spent,
     gap,
     heading_factor,
+    hit_chance,
     launch,
     leading_factor,
     next_wave,
@@ -56,6 +57,8 @@ def _notice_shot(senses: Record, memory: Record, drop: float) -> None:
     senses.enemy_heat = rules.firing_heat(drop)
     wave, target = next_wave(senses.incoming), my_motion(senses, 2)
     launch(wave, shooter.x, shooter.y, senses.time - 1, drop, target)
+    wave.real, wave.chance = True, hit_chance(memory.enemy_hit_rate, memory.exposed_width, wave.half_width)
+    update_average(memory.exposed_width, min(wave.half_width, 1.0), HIT_RATE_DEPTH)
     wave.aims[Aim.HEAD_ON.value] = 0.0
     wave.aims[Aim.LINEAR.value] = leading_factor(wave, target, 0.0)
     wave.aims[Aim.CIRCULAR.value] = leading_factor(wave, target, target.turn_rate)

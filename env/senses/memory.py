@@ -22,7 +22,7 @@ def start_memory(memory: Record) -> None:
     for name, (trust, depth) in TABLES.items():
         memory[name]["trust"], memory[name]["depth"] = trust, depth
     memory["aim_ratings"] = memory["enemy_hit_rate"] = FIRST_RATING
-    memory["rated_width"] = FIRST_WIDTH
+    memory["rated_width"] = memory["exposed_width"] = FIRST_WIDTH
     memory["enemy_aims"] = [(share, 1.0) for share in FIRST_ENEMY_AIMS]
 
 

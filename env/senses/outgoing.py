@@ -7,6 +7,7 @@ from tankq.env.senses.tracking import enemy_motion, my_motion
 from tankq.env.senses.waves import (
     forget_spent,
     gap,
+    hit_chance,
     launch,
     leading_factor,
     next_wave,
@@ -40,13 +41,6 @@ def best_rated_aim(memory: Record) -> int:
 
 
 @kernel
-def hit_chance(memory: Record, aim: int, half_width: float) -> float:
-    """An aim's rating, carried over to a target of this width."""
-    odds = memory.aim_ratings[aim].value * half_width / memory.rated_width.value
-    return float(odds / (odds + 1 - memory.aim_ratings[aim].value))
-
-
-@kernel
 def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: bool) -> None:
     """Send a wave with the bullet just fired, or one without if it is time."""
     if senses.scan_time < senses.time or (
@@ -56,9 +50,12 @@ def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: boo
     senses.last_wave_time = senses.time
     wave, me, target = next_wave(senses.outgoing), my_motion(senses), enemy_motion(senses, 1)
     launch(wave, me.x, me.y, senses.time, fired_power if fired_power > 0 else USUAL_POWER, target)
-    wave.real, wave.chance = fired_power > 0, hit_chance(memory, senses.aim, wave.half_width)
-    wave.rated = rate_aims
-    if rate_aims:
+    wave.real, wave.chance = (
+        fired_power > 0,
+        hit_chance(memory.aim_ratings[senses.aim], memory.rated_width, wave.half_width),
+    )
+    wave.rated = rate_aims and wave.real  # a target that dodges shots is easy to hit with no bullet
+    if wave.rated:
         for aim in range(FIRST_RATED_AIM, AIM_COUNT):
             wave.aims[aim] = aim_factor(senses, memory, wave, target, aim)
 

@@ -97,4 +97,5 @@ MEMORY = record(
     rated_width=AVERAGE,  # the mean `half_width` of the waves behind those ratings
     enemy_aims=(AVERAGE, AIM_COUNT),  # how often each Aim explains an enemy bullet
     enemy_hit_rate=AVERAGE,
+    exposed_width=AVERAGE,  # the mean `half_width` of the enemy's waves
 )

@@ -85,3 +85,10 @@ def leading_factor(wave: Record, target: Record, turn_rate: float) -> float:
 def update_average(average: Record, sample: float, depth: float) -> None:
     average.count = min(average.count + 1, depth)
     average.value += (sample - average.value) / average.count
+
+
+@kernel
+def hit_chance(rate: Record, mean_width: Record, half_width: float) -> float:
+    """A hit rate, carried over from the targets it was measured on to one of this width."""
+    odds = rate.value * half_width / mean_width.value
+    return float(odds / (odds + 1 - rate.value))

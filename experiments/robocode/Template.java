@@ -197,6 +197,7 @@ public class ${name} extends AdvancedRobot {
     static final Habits enemyShots = new Habits(ENEMY_SHOTS_TRUST, ENEMY_SHOTS_DEPTH);
     static final Average[] aimRatings = new Average[AIM_COUNT], enemyAims = new Average[AIM_COUNT];
     static final Average ratedWidth = new Average(FIRST_WIDTH[0], FIRST_WIDTH[1]);
+    static final Average exposedWidth = new Average(FIRST_WIDTH[0], FIRST_WIDTH[1]);
     static final Average enemyHitRate = new Average(FIRST_RATING[0], FIRST_RATING[1]);
 
     static {
@@ -416,6 +417,11 @@ public class ${name} extends AdvancedRobot {
         average.value += (sample - average.value) / average.count;
     }
 
+    static double hitChance(Average rate, Average meanWidth, double halfWidth) {
+        double odds = rate.value * halfWidth / meanWidth.value;
+        return odds / (odds + 1 - rate.value);
+    }
+
     // ---- env/senses/incoming.py
 
     void watchEnemyFire(ScannedRobotEvent seen, List<Event> happened) {
@@ -457,6 +463,7 @@ public class ${name} extends AdvancedRobot {
         Wave wave = nextWave(incoming);
         Motion target = myMotion(2);
         launch(wave, shooter.x, shooter.y, time - 1, drop, target);
+        updateAverage(exposedWidth, min(wave.halfWidth, 1), HIT_RATE_DEPTH);
         wave.aims[Aim.HEAD_ON] = 0;
         wave.aims[Aim.LINEAR] = leadingFactor(wave, target, 0);
         wave.aims[Aim.CIRCULAR] = leadingFactor(wave, target, target.turnRate);
@@ -547,11 +554,6 @@ public class ${name} extends AdvancedRobot {
         return best;
     }
 
-    static double hitChance(int aim, double halfWidth) {
-        double odds = aimRatings[aim].value * halfWidth / ratedWidth.value;
-        return odds / (odds + 1 - aimRatings[aim].value);
-    }
-
     void sendWave(double firedPower, boolean rateAims) {
         if (scanTime < time || (firedPower == 0 && time < lastWaveTime + WAVE_INTERVAL)) return;
         lastWaveTime = time;
@@ -559,9 +561,9 @@ public class ${name} extends AdvancedRobot {
         Motion me = myMotion(0), target = enemyMotion(1);
         launch(wave, me.x, me.y, time, firedPower > 0 ? firedPower : USUAL_POWER, target);
         wave.real = firedPower > 0;
-        wave.chance = hitChance(lastAim, wave.halfWidth);
-        wave.rated = rateAims;
-        if (rateAims) {
+        wave.chance = hitChance(aimRatings[lastAim], ratedWidth, wave.halfWidth);
+        wave.rated = rateAims && wave.real;
+        if (wave.rated) {
             for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) wave.aims[aim] = aimFactor(wave, target, aim);
         }
     }
@@ -616,8 +618,9 @@ public class ${name} extends AdvancedRobot {
         for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) {
             out[AT.circular_edge + aim - FIRST_RATED_AIM] = 0.5 - 4 * (best - aimRatings[aim].value) / (best + 0.1);
         }
-        out[AT.hit_rate] = 3 * sqrt(hitChance(bestRatedAim(), USUAL_WIDTH / me.distance)) - 1.3;
-        out[AT.enemy_hit_rate] = 4 * sqrt(enemyHitRate.value) - 1.2;
+        double width = USUAL_WIDTH / me.distance;
+        out[AT.hit_rate] = 3 * sqrt(hitChance(aimRatings[bestRatedAim()], ratedWidth, width)) - 1.3;
+        out[AT.enemy_hit_rate] = 4 * sqrt(hitChance(enemyHitRate, exposedWidth, width)) - 1.3;
         out[AT.experience] = 2 * enemyHitRate.count / HIT_RATE_DEPTH - 1;
         gainInFlight(out);
 
