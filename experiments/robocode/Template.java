@@ -167,7 +167,7 @@ public class ${name} extends AdvancedRobot {
     static final class Wave {
         double x, y, power, speed, bearing, escape, halfWidth, chance;
         int time;
-        boolean live, real, rated, passed;
+        boolean live, real, passed;
         final int[] rows = new int[SEGMENTATION_COUNT];
         final double[] aims = new double[AIM_COUNT];
         final float[] threat = new float[BINS], visits = new float[BINS], recent = new float[BINS];
@@ -554,7 +554,7 @@ public class ${name} extends AdvancedRobot {
         return best;
     }
 
-    void sendWave(double firedPower, boolean rateAims) {
+    void sendWave(double firedPower) {
         if (scanTime < time || (firedPower == 0 && time < lastWaveTime + WAVE_INTERVAL)) return;
         lastWaveTime = time;
         Wave wave = nextWave(outgoing);
@@ -562,8 +562,7 @@ public class ${name} extends AdvancedRobot {
         launch(wave, me.x, me.y, time, firedPower > 0 ? firedPower : USUAL_POWER, target);
         wave.real = firedPower > 0;
         wave.chance = hitChance(aimRatings[lastAim], ratedWidth, wave.halfWidth);
-        wave.rated = rateAims && wave.real;
-        if (wave.rated) {
+        if (wave.real) {
             for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) wave.aims[aim] = aimFactor(wave, target, aim);
         }
     }
@@ -575,8 +574,8 @@ public class ${name} extends AdvancedRobot {
                 wave.live = false;
                 double factor = placeFactor(wave, enemy.x, enemy.y);
                 remember(enemyVisits, wave, factor);
-                if (wave.real) remember(enemyRecent, wave, factor);
-                if (!wave.rated) continue;
+                if (!wave.real) continue;
+                remember(enemyRecent, wave, factor);
                 updateAverage(ratedWidth, min(wave.halfWidth, 1), RATING_DEPTH);
                 for (int aim = FIRST_RATED_AIM; aim < AIM_COUNT; aim++) {
                     boolean hit = abs(factor - wave.aims[aim]) < wave.halfWidth;
@@ -755,7 +754,7 @@ public class ${name} extends AdvancedRobot {
     }
 
     void carryOut() {
-        if (found) sendWave(tacticalOrders(), tank.gunHeat == 0);
+        if (found) sendWave(tacticalOrders());
     }
 
     double tacticalOrders() {
