@@ -68,11 +68,9 @@ def test_old_caches_are_pruned_and_nothing_else(tmp_path, monkeypatch):
 
 
 def test_every_file_with_a_kernel_is_in_the_cache_key():
-    sources = (file for top in cache.PACKAGE.iterdir() for file in top.rglob("*.py") if _is_product(top))
+    sources = (
+        file for top in ("core", "nets", "env", "agent") for file in (cache.PACKAGE / top).rglob("*.py")
+    )
     with_kernels = [file for file in sources if b"kernel\ndef " in file.read_bytes().replace(b"\r", b"")]
     assert len(with_kernels) > 10
     assert {file.parent for file in with_kernels} <= {cache.PACKAGE / name for name in cache.KERNEL_FOLDERS}
-
-
-def _is_product(folder):
-    return folder.name in ("core", "nets", "env", "agent")
