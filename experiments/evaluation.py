@@ -16,7 +16,8 @@ from tankq.experiments.tally import Tally
 
 # Training draws its series of battles from 2**63, and users' seeds are below 2**32. These two are neither.
 SELECTION_SERIES, MONITOR_SERIES = 2**63 + 1, 2**63 + 2
-SELECTION_STAGES = ((2, 16), (8, 4), (35, 1))  # rounds for each fixed action, and how many go on
+SELECTION_STAGES = ((2, 24), (8, 6), (35, 1))  # rounds for each fixed action, and how many go on
+TIE_BREAK = 0.1  # the weight of the score share beside the win rate
 
 
 def play(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> list[dict[str, Any]]:
@@ -56,13 +57,19 @@ def measure_mix(
     return dict(zip(("win_rate", "score_share", "return"), means.tolist(), strict=True))
 
 
-def best_fixed_action(opponents: Sequence[Opponent], actions: str) -> Script:
-    """The action that does best if it is always taken, chosen by knockout on seeds of its own."""
+def best_fixed_action(opponents: Sequence[Opponent], actions: str, rounds: int = 0) -> Script:
+    """The action that does best if it is always taken, chosen by knockout on seeds of its own.
+
+    The more `rounds` it is to be measured on, the longer the knockout, so that luck flatters nobody.
+    """
     candidates = [built_in(f"fixed:{action}", actions)[0] for action in range(action_set(actions).size)]
-    for stage, (rounds, survivors) in enumerate(SELECTION_STAGES):
+    care = min(max(rounds // 100, 1), 10)
+    for stage, (each, survivors) in enumerate(SELECTION_STAGES):
         series = SELECTION_SERIES + ROUNDS_PER_BATTLE * 1000 * (stage + 1)
-        found = {player: measure_mix(player, opponents, rounds, series) for player in candidates}
-        candidates.sort(key=lambda player: -found[player]["win_rate"] - found[player]["score_share"])
+        found = {player: measure_mix(player, opponents, care * each, series) for player in candidates}
+        candidates.sort(
+            key=lambda player: -found[player]["win_rate"] - TIE_BREAK * found[player]["score_share"]
+        )
         del candidates[survivors:]
     return candidates[0]
 
@@ -71,7 +78,7 @@ def compare(player: Player, opponent: Player, rounds: int, seed: int) -> dict[st
     """A player's tally against one opponent, and the baselines' on the same seed."""
     actions = getattr(player, "actions", "tactical")
     row = {"opponent": name_of(opponent), **measure(player, opponent, rounds, seed).as_dict()}
-    fixed = best_fixed_action([opponent], actions)
+    fixed = best_fixed_action([opponent], actions, rounds)
     for label, baseline in (("random", built_in("random", actions)[0]), ("best_fixed", fixed)):
         tally = measure(baseline, opponent, rounds, seed)
         row |= {f"{label}_win_rate": tally.win_rate, f"{label}_score_share": tally.score_share}

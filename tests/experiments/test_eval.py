@@ -49,10 +49,10 @@ def test_the_seed_picks_the_rounds():
 
 def test_the_best_fixed_action_beats_nearly_all_others():
     (rammer,) = built_in("rammer")
-    best = evaluation.best_fixed_action([rammer], "tactical")
+    best = evaluation.best_fixed_action([rammer], "tactical", 1000)
     others = find_players([f"fixed:{action}" for action in range(0, TankBattle().action_space.n, 3)])
-    best_share, *shares = (evaluation.measure(each, rammer, 35, 0).score_share for each in (best, *others))
-    assert best_share > sorted(shares)[-4]
+    best_rate, *rates = (evaluation.measure(each, rammer, 105, 0).win_rate for each in (best, *others))
+    assert best_rate >= sorted(rates)[-3]
 
 
 def test_compiled_evaluation_plays_as_act_does():
