@@ -149,7 +149,8 @@ def _run_job(job: Job, run: Run, copies: dict[str, Path], keep_going: KeepGoing)
             if job.config.is_battle:
                 result = job.exam.score(agent, copies, keep_going)
             else:
-                result = compare_returns(job.config.env, agent, job.exam.rounds, FINAL_SEED)
+                episodes = max(job.exam.rounds // 7, 2)  # they run uncompiled
+                result = compare_returns(job.config.env, agent, episodes, FINAL_SEED)
         except Diverged as error:
             result = {"failure": str(error)}
         except Stopped:

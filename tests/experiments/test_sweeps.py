@@ -118,6 +118,13 @@ def test_a_diverging_run_stops_no_other(capsys):
     assert "lower learning_rate" in capsys.readouterr().err
 
 
+def test_a_robots_exception_is_a_fault_to_mend_and_not_a_result():
+    Path("bot.py").write_text("def faulty(sight):\n    return 1 / 0\n")
+    job, run = Job.of({"opponent": "bot.py:faulty"}, Options()), Run(Path("run"))
+    assert "ZeroDivisionError" in attempt_job(job, run, {}, lambda: True)
+    assert job.result(run) is None
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no process groups to signal")
 def test_ctrl_c_saves_and_leaves_no_worker(swept):
     command = [sys.executable, "-m", "tankq.experiments", *f"sweep --steps 1e9 {QUICK} --workers 1".split()]
