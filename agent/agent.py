@@ -21,6 +21,7 @@ from tankq.core.archive import replace_files
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.core.jit import Array, bind
+from tankq.env.battle import BATTLE
 from tankq.env.gym_env import TankBattle
 from tankq.env.players import name_of
 
@@ -175,7 +176,7 @@ class Agent(Policy):
                 f"{file} was made for {saved.problem}, not {self.problem}: use it with that env."
             )
         fill(state_of(self.learner), saved.arrays, file)
-        if self._battle and "battle" in saved.arrays and saved.setup == self._setup():
+        if self._battle and saved.setup == self._setup() and _has_todays_battle(saved):
             state = np.zeros_like(self._battle.match.state)
             fill({"battle": state}, saved.arrays, file)
             self._battle.match.restore(state)
@@ -189,6 +190,11 @@ class Agent(Policy):
             return ""
         match = self._battle.match
         return repr((list(map(name_of, match.opponents)), match.shares, match.rewards, match.max_ticks))
+
+
+def _has_todays_battle(saved: Checkpoint) -> bool:
+    """A battle that another version laid out differently cannot be carried on, so a new one begins."""
+    return "battle" in saved.arrays and saved.arrays["battle"].dtype.descr == BATTLE.descr
 
 
 def _belongs_to_a_run(file: Path) -> bool:

@@ -10,7 +10,7 @@ from gymnasium.wrappers import TransformObservation, TransformReward
 
 from tankq.agent import Agent
 from tankq.agent.agent import Diverged
-from tankq.agent.checkpoint import state_of
+from tankq.agent.checkpoint import Checkpoint, state_of
 from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
 from tankq.env import TankBattle
@@ -144,6 +144,16 @@ def test_a_loaded_agent_acts_without_an_env_but_needs_its_own_to_learn(tmp_path)
     with pytest.raises(TankqError, match=r"agent\.npz was made for TankBattle-v0.*not CartPole-v1"):
         Agent.load(tmp_path, gymnasium.make("CartPole-v1"))
     assert Agent.load(tmp_path, battle("walls")).learn(100).steps == 600
+
+
+def test_a_battle_saved_by_another_version_gives_way_to_a_new_one(tmp_path):
+    file = tmp_path / "agent.npz"
+    Agent(battle()).learn(10).save(file)
+    saved = Checkpoint.read(file)
+    saved.arrays["battle"] = saved.arrays["battle"][["world", "round"]]
+    file.write_bytes(saved.to_bytes())
+    agent = Agent.load(file, battle()).learn(5)
+    assert (agent.steps, agent.env.match.battle["world"]["time"]) == (15, 20)
 
 
 def test_an_agent_made_for_other_features_is_not_seated():
