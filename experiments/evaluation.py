@@ -78,7 +78,8 @@ def compare(player: Player, opponent: Player, rounds: int, seed: int) -> dict[st
     """A player's tally against one opponent, and the baselines' on the same seed."""
     actions = getattr(player, "actions", "tactical")
     row = {"opponent": name_of(opponent), **measure(player, opponent, rounds, seed).as_dict()}
-    fixed = best_fixed_action([opponent], actions, rounds)
+    compiled = isinstance(opponent, Script)  # against the others, a long knockout would take minutes
+    fixed = best_fixed_action([opponent], actions, rounds if compiled else 0)
     for label, baseline in (("random", built_in("random", actions)[0]), ("best_fixed", fixed)):
         tally = measure(baseline, opponent, rounds, seed)
         row |= {f"{label}_win_rate": tally.win_rate, f"{label}_score_share": tally.score_share}
