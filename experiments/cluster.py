@@ -13,6 +13,7 @@ from tankq.agent.checkpoint import checkpoint_file
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.experiments.local_workers import OnDone
+from tankq.experiments.players import robot_file
 from tankq.experiments.runs import Run
 from tankq.experiments.sweep_jobs import RUN_FILES, Job, attempt_job
 
@@ -56,7 +57,9 @@ def run_on_cluster(jobs: dict[Run, Job], client: Any, on_done: OnDone) -> None:
     pending: dict[Any, Run] = {}
     try:
         for run, job in jobs.items():
-            needed = {name: _source_of(name).read_bytes() for name in job.needed_files()}
+            needed = {
+                name: (robot_file(name) or checkpoint_file(name)).read_bytes() for name in job.needed_files()
+            }
             parcel = _Parcel(job, _pack(run.folder), needed, stop.name)
             pending[client.submit(_work, parcel, key=f"tankq-{uuid.uuid4()}")] = run
         for future in distributed.as_completed(list(pending), loop=client.loop):
@@ -109,11 +112,6 @@ def _collect(future: Any, run: Run) -> str:
     with run.locked():
         _unpack(files, run.folder)
     return str(failure)
-
-
-def _source_of(name: str) -> Path:
-    file = name.rpartition(":")[0]
-    return Path(file) if file.lower().endswith(".py") else checkpoint_file(name)
 
 
 def _pack(folder: Path) -> Files:
