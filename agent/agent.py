@@ -150,7 +150,7 @@ class Agent(Policy):
         self._require_finite()
         arrays = state_of(self.learner)
         if self._battle and self._seeded and self._place() == self._left_at:
-            arrays["battle"] = self._battle.match.state
+            arrays["battle"] = self._battle.match.snapshot()
         return Checkpoint(self.settings, self.problem, self.seed, self._setup(), {}, arrays)
 
     def save(self, path: str | Path) -> None:
@@ -177,7 +177,7 @@ class Agent(Policy):
             )
         fill(state_of(self.learner), saved.arrays, file)
         if self._battle and saved.setup == self._setup() and _has_todays_battle(saved):
-            state = np.zeros_like(self._battle.match.state)
+            state = self._battle.match.snapshot()
             fill({"battle": state}, saved.arrays, file)
             self._battle.match.restore(state)
             self._battle.playing = self._seeded = True
@@ -189,7 +189,8 @@ class Agent(Policy):
         if not self._battle:
             return ""
         match = self._battle.match
-        return repr((list(map(name_of, match.opponents)), match.shares, match.rewards, match.max_ticks))
+        opponents = list(map(name_of, match.opponents))
+        return repr((opponents, match.shares, match.rewards, match.max_ticks, len(match.shelf)))
 
 
 def _has_todays_battle(saved: Checkpoint) -> bool:

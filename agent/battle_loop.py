@@ -14,6 +14,7 @@ from tankq.env.battle import NO_ACTION, Driver, observe_seat, step
 from tankq.env.match import Match
 from tankq.env.players import Script
 
+TICKS: Any = np.int64(TICKS_PER_STEP)  # for a plain constant, numba would compile `step` a second time
 GREEDY = -1  # as `stop`: play the whole round, without exploring or learning
 
 
@@ -21,17 +22,17 @@ GREEDY = -1  # as `stop`: play the whole round, without exploring or learning
 def run_round(
     battle: Record, learner: Learner, seen: Array, rival: QFunction, rival_seen: Array, stop: int
 ) -> bool:
-    """Play and learn until the round ends (True) or the learner has made `stop` steps. `rival` may be unused."""
+    """Play and learn until the round ends (True), or until step `stop`. `rival` drives a POLICY opponent."""
     action, rival_action = learner.progress.action, NO_ACTION
     if stop == GREEDY:
-        observe_seat(battle, np.int64(0), seen)
+        observe_seat(battle, 0, seen)
     while stop == GREEDY or learner.progress.steps < stop:
         if stop == GREEDY:
             action = evaluate(learner.q, seen)
         if battle.seats[1].driver == Driver.POLICY:
-            observe_seat(battle, np.int64(1), rival_seen)
+            observe_seat(battle, 1, rival_seen)
             rival_action = evaluate(rival, rival_seen)
-        reward, terminated, truncated = step(battle, action, rival_action, np.int64(TICKS_PER_STEP), seen)
+        reward, terminated, truncated = step(battle, action, rival_action, TICKS, seen)
         if stop != GREEDY:
             action = learn(learner, reward, seen, terminated)
         if terminated or truncated:

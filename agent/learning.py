@@ -1,4 +1,4 @@
-"""Q-learning and SARSA, one step at a time. Every training loop is `begin_episode`, then `learn` until it ends."""
+"""Q-learning and SARSA, a step at a time. Every training loop is `begin_episode`, then `learn` to the end."""
 
 from typing import NamedTuple
 
@@ -169,7 +169,7 @@ def _rehearse(
                 plan, replay.q, learner.target, after, evaluate(replay.q, after), old.next_action
             )
             target = plan.reward_scale * old.reward + (0.0 if old.terminated else plan.gamma * future)
-            improve(replay.q, replay.observations[slot], old.action, target, rate, np.bool_(True))
+            improve(replay.q, replay.observations[slot], old.action, target, rate, True)
 
 
 @kernel

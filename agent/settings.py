@@ -57,8 +57,8 @@ class Settings(Checked):
     """Multiplies every reward, so that returns fit the outputs' bounds."""
 
     q_function: Literal["branches", "flat", "state-action", "table"] = "branches"
-    """A network with a value plus an output per part of an action; one with an output per action; one with the
-    action among its inputs and a single output; or a lookup table."""
+    """A network with a value plus an output per part of an action; one with an output per action; one with
+    the action among its inputs and a single output; or a lookup table."""
     features: tuple[str, ...] = ()
     """The named features to learn from. None means all."""
     levels: int = within(4, 1, 1000)

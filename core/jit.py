@@ -126,6 +126,6 @@ def _zero_bytes(typing_context: Any, state: Any) -> Any:
     return numba.void(state), generate
 
 
-@overload(clear, jit_options=_OPTIONS)  # type: ignore[untyped-decorator]
+@overload(clear, jit_options=_OPTIONS)
 def _compiled_clear(state):  # type: ignore[no-untyped-def]  # numba wants the lambda's exact signature
     return lambda state: _zero_bytes(state)

@@ -1,7 +1,7 @@
 """numba pipelines that optimise each entry point once, as a whole.
 
-Left alone, numba optimises a function with all that it calls, and makes machine code of the lot, at every level
-of a call chain. Leaving both to the outermost function compiles sooner, and lets LLVM inline far more.
+Left alone, numba optimises a function with all that it calls, and makes machine code of the lot, at every
+level of a call chain. Leaving both to the outermost function compiles sooner, and lets LLVM inline far more.
 """
 
 from typing import Any

@@ -1,4 +1,4 @@
-"""A battle: the engine with two equal seats. A seat's driver is given its own tank and nothing of the other."""
+"""A battle: the engine with two equal seats. A seat's driver gets its own tank, and nothing of the other."""
 
 from enum import IntEnum
 
@@ -109,7 +109,7 @@ def sense(seat: Record, tank: Record) -> None:
             seat.senses.enemy_energy = tank.scan.energy
 
 
-@entry
+@kernel
 def observe_seat(battle: Record, index: int, observation: Array) -> None:
     seat = battle.seats[index]
     observe(seat.senses, seat.memory, battle.world.tanks[index], observation)
@@ -121,7 +121,7 @@ def step(
 ) -> tuple[float, bool, bool]:
     """Play some ticks, after changing either seat's action unless it is NO_ACTION.
 
-    Fills in the first seat's observation. Returns its reward, and whether the round is decided or out of time.
+    Fills in the first seat's observation. Returns its reward, terminated and truncated.
     """
     world = battle.world
     for index in range(2):
@@ -136,7 +136,7 @@ def step(
         resolve(world, shuffle(world, battle.rng))
         for index in range(2):
             sense(battle.seats[index], world.tanks[index])
-    observe_seat(battle, np.int64(0), observation)
+    observe_seat(battle, 0, observation)
     return (
         collect_reward(battle.reward, world, battle.seats[0].senses),
         world.over,

@@ -8,11 +8,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.jit import Array
 from tankq.env.actions import TICKS_PER_STEP, action_set
 from tankq.env.battle import NO_ACTION
-from tankq.env.match import MAX_TICKS, Match, checked_action
+from tankq.env.match import MAX_BATTLES, MAX_TICKS, Match, checked_action
 from tankq.env.players import Opponent
 from tankq.env.reward import DEFAULT_WEIGHTS
 
@@ -60,7 +61,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
     ## Opponents
     `opponent` is a built-in name (`circler` by default), a group (`samples`, `rivals`), a policy (any object
     with `act(observation)`, such as a loaded `Agent`), or a Python robot from `Sight` to `Orders`. Given a
-    list, each battle draws one entry.
+    list, each battle draws one entry, and `battles=N` keeps N of them going, taking turns round by round.
     """
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # noqa: RUF012
@@ -71,14 +72,20 @@ class TankBattle(gymnasium.Env[Array, Any]):
         actions: str = "tactical",
         rewards: dict[str, float] | None = None,
         max_ticks: int = MAX_TICKS,
+        battles: int = 1,
         render_mode: str | None = None,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
-        if not isinstance(max_ticks, int | np.integer) or max_ticks < 1:
-            raise TankqError(f"max_ticks is {max_ticks!r}: give a whole number of at least 1.")
+        check_range("max_ticks", max_ticks, 1, 10**9, whole=True)
+        check_range("battles", battles, 1, MAX_BATTLES, whole=True)
         self.match = Match(
-            None, opponent, actions=actions, rewards=_weights(rewards or {}), max_ticks=max_ticks
+            None,
+            opponent,
+            actions=actions,
+            rewards=_weights(rewards or {}),
+            max_ticks=max_ticks,
+            battles=battles,
         )
         chosen = action_set(actions)
         self.action_branches, self.feature_names, self._action_count = (

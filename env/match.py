@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, Record, bind
+from tankq.core.jit import Array, Record, bind, entry
 from tankq.core.rng import seed_from
 from tankq.env.actions import TICKS_PER_STEP, action_set
 from tankq.env.battle import BATTLE, NO_ACTION, Driver, begin_round, observe_seat, step, summary
 from tankq.env.opponents.styles import random_variant
-from tankq.env.players import Opponent, Player, Policy, Script, mix
+from tankq.env.players import SCRIPTS, Opponent, Player, Policy, Script, mix
 from tankq.env.reward import DEFAULT_WEIGHTS
 from tankq.env.robots import Robot, command, robot_failure
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.env.senses.memory import start_memory
 
+_observe_seat = entry(observe_seat)
+
+MAX_BATTLES = 256
 MAX_TICKS = 20_000  # far beyond any real round, which the inactivity rule ends
 
 
@@ -26,6 +29,7 @@ class Match:
     """Seats a player against an opponent, drawn from a mix for each battle of 35 rounds.
 
     With no `player`, the first seat takes its actions from the caller of `step`. `battle` is the whole state.
+    With several `battles` in progress they take turns, round by round, and the others wait on the `shelf`.
     """
 
     def __init__(
@@ -36,13 +40,16 @@ class Match:
         actions: str = "tactical",
         rewards: dict[str, float] = DEFAULT_WEIGHTS,
         max_ticks: int = MAX_TICKS,
-        state: Array | None = None,
+        battles: int = 1,
     ) -> None:
         self.opponents, self.shares = mix(opponent)
         self.players: list[Any] = [player, self.opponents[0]]
         self.actions = [getattr(player, "actions", actions), "tactical"]
         self.rewards, self.max_ticks = rewards, max_ticks
-        self.state = np.zeros(1, BATTLE) if state is None else state
+        self.state = np.zeros(1, BATTLE)
+        varied = len(self.opponents) > 1 or self.opponents[0] == SCRIPTS["variants"]
+        self.shelf = np.zeros(battles if varied and battles > 1 else 0, BATTLE)  # by battle number, in a ring
+        self._seatings: dict[int, tuple[Any, ...]] = {}
         self.observation = np.zeros(len(action_set(self.actions[0]).features), np.float32)
         self.all_compiled = True  # this battle asks no policy and no Python robot
         self._policies: dict[int, Policy] = {}
@@ -60,7 +67,7 @@ class Match:
     def _compiled(self) -> SimpleNamespace:
         return SimpleNamespace(
             begin_round=bind(begin_round, self.battle),
-            observe=bind(observe_seat, self.battle, then=(0, self.observation)),
+            observe=bind(_observe_seat, self.battle, then=(0, self.observation)),
             summary=bind(summary, self.battle),
         )
 
@@ -72,9 +79,11 @@ class Match:
         }
 
     def start_battle(self, series: int, number: int = 0) -> None:
-        """Wipe all memory and seat the players. The series and the number decide everything that is random."""
+        """Wipe all memory and seat the players. The series and the number decide all that is random."""
         generator = np.random.default_rng([series, number])
-        self.state.view(np.uint8).fill(0)
+        _bytes(self.state).fill(0)
+        if number == 0:
+            _bytes(self.shelf).fill(0)
         battle = self.battle
         battle["series"], battle["number"], battle["max_ticks"] = series, number, self.max_ticks
         for name, weight in self.rewards.items():
@@ -108,14 +117,38 @@ class Match:
     def start_round(self) -> None:
         """Begin the next round, in a new battle if this one is complete."""
         battle = self.battle
+        if len(self.shelf) and battle["round"]:
+            self._switch_battle()
         if battle["round"] == ROUNDS_PER_BATTLE:
-            self.start_battle(int(battle["series"]), int(battle["number"]) + 1)
+            self.start_battle(int(battle["series"]), int(battle["number"]) + max(len(self.shelf), 1))
         self._compiled.begin_round()
 
-    def restore(self, state: Array) -> None:
-        """Carry on from a saved `state`. A Python robot's own memory is not part of it."""
-        self.start_battle(int(state["series"][0]), int(state["number"][0]))
-        self.state[:] = state
+    def _switch_battle(self) -> None:
+        slot = (self._shelve() + 1) % len(self.shelf)
+        if self.shelf["round"][slot] == 0:
+            self.start_battle(int(self.battle["series"]), slot)
+        else:
+            _bytes(self.state)[:] = _bytes(self.shelf[slot : slot + 1])
+            self.players[1], self.actions[1], self._policies, self._robots = self._seatings[slot]
+            self.all_compiled = not (self._policies or self._robots)
+
+    def _shelve(self) -> int:
+        slot = int(self.battle["number"]) % len(self.shelf)
+        _bytes(self.shelf[slot : slot + 1])[:] = _bytes(self.state)
+        self._seatings[slot] = self.players[1], self.actions[1], self._policies, self._robots
+        return slot
+
+    def snapshot(self) -> Array:
+        """Every battle in progress, the present one last."""
+        return np.concatenate([_bytes(self.shelf), _bytes(self.state)]).view(BATTLE)
+
+    def restore(self, snapshot: Array) -> None:
+        """Carry on from a `snapshot`. A Python robot's own memory is not part of it."""
+        for battle in snapshot[snapshot["round"] > 0]:
+            self.start_battle(int(battle["series"]), int(battle["number"]))
+            if len(self.shelf):
+                self._shelve()
+        self.shelf[:], self.state[:] = snapshot[:-1], snapshot[-1:]
 
     def observe(self, index: int = 0) -> Array:
         observation = np.empty(len(action_set(self.actions[index]).features), np.float32)
@@ -123,7 +156,7 @@ class Match:
         return observation
 
     def step(self, action: int = NO_ACTION, ticks: int = TICKS_PER_STEP) -> tuple[float, bool, bool]:
-        """Play up to `ticks` ticks and refresh `observation`. Returns the reward, terminated and truncated."""
+        """Play up to `ticks` ticks and refresh `observation`. Returns reward, terminated and truncated."""
         world = self.battle["world"]
         total, terminated, truncated = 0.0, False, False
         actions = [action, NO_ACTION]
@@ -151,6 +184,11 @@ class Match:
         """The round from the first seat's side: `outcome` 1, 0 or −1, Robocode scores, length and return."""
         keys = "outcome", "score", "enemy_score", "ticks", "return"
         return dict(zip(keys, self._compiled.summary(), strict=True))
+
+
+def _bytes(battles: Array) -> Array:
+    """Whole battles copy far faster as bytes than field by field."""
+    return battles.view(np.uint8)
 
 
 def checked_action(action: Any, size: int) -> int:

@@ -21,7 +21,7 @@ def outcome(world: Record) -> int:
 def collect_reward(reward: Record, world: Record, senses: Record) -> float:
     """What has been earned since the last call.
 
-    A flying bullet counts at its expected worth, so a shot is judged when it is fired and settled when it lands.
+    A flying bullet counts at its expected worth, so a shot is judged when fired and settled when it lands.
     Otherwise its cost would come some seven steps before its gain, and discounting would tilt the balance.
     """
     lead, dealt, taken = (

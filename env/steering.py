@@ -67,7 +67,7 @@ def orbit(tank: Record, me: Record, way: float, outward: float, moving: bool) ->
 
 @kernel
 def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, error: float) -> float:
-    """Turn the gun by an Aim, off by `error` guess factors, and fire once it is there. Returns the power fired.
+    """Turn the gun by an Aim, off by `error` guess factors, and fire once there. Returns the power fired.
 
     A power of 0 holds fire. No shot is stronger than a kill needs, or leaves the tank disabled.
     """

@@ -20,7 +20,7 @@ from tankq.experiments.sweep_jobs import RUN_FILES, Job, attempt_job
 try:
     import distributed
 except ImportError as error:
-    raise TankqError('--cluster needs an extra: run pip install "tankq[dask]".') from error
+    raise TankqError('--cluster needs an extra: run pip install -e ".[dask]" in the tankq folder.') from error
 
 Files: TypeAlias = dict[str, bytes]
 

@@ -22,6 +22,8 @@ class Task:
     opponent: tuple[str, ...] = ("samples", "rivals", "variants")
     """Each battle draws one of these: a robot, a group, a run folder, FILE.py:NAME, or `self` for the agent's
     earlier selves. Repeat one to meet it more often."""
+    battles: int = within(8, 1, 256)
+    """Against a mix: the battles that take turns round by round, so that no opponent sways the network."""
     steps: int = within(5_000_000, 1, MAX_STEPS)
     """The length of the run. A step is one action, held for four ticks."""
     seed: int = within(0, 0, MAX_SEED)

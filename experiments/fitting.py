@@ -85,7 +85,7 @@ def save_fit(run: Run, training: Training, errors: list[float]) -> None:
 @entry
 def _learn_entries(q: QFunction, observations: Array, actions: Array, values: Array, rate: float) -> None:
     for index in range(len(values)):
-        improve(q, observations[index], actions[index], values[index], rate, np.bool_(True))
+        improve(q, observations[index], actions[index], values[index], rate, True)
 
 
 @entry

@@ -67,7 +67,7 @@ def _require_same(run: Run, before: dict[str, Any], now: dict[str, Any]) -> None
         old, new = before.get(part) or {}, now[part] or {}
         for name in old | new:
             was, wanted = old.get(name), new.get(name)
-            if was != wanted and not ((part, name) == ("config", "steps") and was < wanted):
+            if was != wanted and not ((part, name) == ("config", "steps") and old[name] < new[name]):
                 where = "" if part == "config" else f"{part}."
                 raise TankqError(
                     f"{run.folder} was trained with {where}{name} = {was!r}, not {wanted!r}: "

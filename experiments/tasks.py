@@ -22,7 +22,15 @@ from tankq.experiments.tally import Z_95
 PAST_SELVES = 4
 BASELINE_ROUNDS = 210
 MAX_EPISODE_STEPS = 10_000  # in evaluation, for an env that sets no limit of its own
-_BATTLE_ONLY = ("opponent", "actions", "reward_lead", "reward_dealt", "reward_taken", "reward_result")
+_BATTLE_ONLY = (
+    "opponent",
+    "battles",
+    "actions",
+    "reward_lead",
+    "reward_dealt",
+    "reward_taken",
+    "reward_result",
+)
 
 
 class BattleTask:
@@ -40,7 +48,9 @@ class BattleTask:
         self.frozen: dict[str, Policy] = {}
         found = {name: self._entries(name) for name in dict.fromkeys(config.opponent)}
         self.opponents = [entry for name in config.opponent for entry in found[name]]
-        self.env: gymnasium.Env[Any, Any] = TankBattle(self.opponents, config.actions, config.rewards)
+        self.env: gymnasium.Env[Any, Any] = TankBattle(
+            self.opponents, config.actions, config.rewards, battles=config.battles
+        )
 
     def _entries(self, name: str) -> list[Opponent]:
         """Every name has as many entries as `self`, so that all are met equally often."""

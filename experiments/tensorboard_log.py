@@ -13,7 +13,9 @@ try:
     from tensorboard.compat.proto.summary_pb2 import Summary
     from tensorboard.summary.writer.event_file_writer import EventFileWriter
 except ImportError as error:
-    raise TankqError('--tensorboard needs an extra: run pip install "tankq[tensorboard]".') from error
+    raise TankqError(
+        '--tensorboard needs an extra: run pip install -e ".[tensorboard]" in the tankq folder.'
+    ) from error
 
 SUFFIX = ".tankq"
 

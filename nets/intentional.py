@@ -23,7 +23,7 @@ TOTALS = record(updates=int, gradient_size=float)
 
 
 class Scales(NamedTuple):
-    """For each of the four vectors behind g, three rows: its running mean square, 1/√ of that, and scratch."""
+    """Three rows for each of the vectors behind g: its running mean square, 1/√ of that, and scratch."""
 
     totals: Record
     inputs: Array

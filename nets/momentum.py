@@ -41,7 +41,7 @@ def train_epochs(
     target_error: float,
     errors: Array,
 ) -> int:
-    """Train pattern by pattern, noting each epoch's summed E in `errors`. Returns the number of epochs run."""
+    """Train pattern by pattern, noting each epoch's summed E in `errors`. Returns the epochs run."""
     for epoch in range(len(errors)):
         errors[epoch] = 0.0
         for pattern in range(len(inputs)):

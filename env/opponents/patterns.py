@@ -10,8 +10,8 @@ from tankq.env.rules import MAX_SPEED, bullet_speed
 WINDOW = 2048  # ticks of the past that are searched
 LONGEST_MATCH = 40
 
-# `speeds` holds the enemy's lateral speeds twice over, so that the WINDOW from `newest` on runs back through time
-# in one piece. `matched[lag]` is for how many ticks the present has repeated what happened `lag` ticks before.
+# `speeds` holds the enemy's lateral speeds twice over, so that the WINDOW from `newest` on runs back
+# through time in one piece. `matched[lag]` counts the ticks for which the present has repeated that past.
 PATTERNS = record(speeds=(np.int8, 2 * WINDOW), matched=(np.int8, WINDOW), newest=int)
 
 

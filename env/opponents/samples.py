@@ -116,7 +116,7 @@ def veloci_robot(bot: Record, tank: Record, cue: Record) -> None:
 
 @kernel
 def tracker(bot: Record, tank: Record, cue: Record) -> None:
-    """Walks up to the enemy and fires from close by. `amount` is its search swing, and `count` counts them."""
+    """Walks up to the enemy and fires from close by. `amount` is its search swing, `count` counts them."""
     if cue.kind == ROUTINE:
         bot.count += bot.beat > 0
         if bot.beat == 0 or bot.count > 2:

@@ -44,7 +44,7 @@ RAW_FEATURES = (
     *("enemy_lateral", "room_in_front", "room_in_rear"),
 )
 FEATURE_COUNT = len(FEATURES)
-AT: Any = namedtuple("Places", RAW_FEATURES)(*range(len(RAW_FEATURES)))  # type: ignore[misc]
+AT: Any = namedtuple("Places", RAW_FEATURES)(*range(len(RAW_FEATURES)))
 
 
 @kernel
@@ -123,7 +123,7 @@ def _gain_in_flight(senses: Record) -> tuple[float, float]:
 
 @kernel
 def _describe_wave(wave: Record, ticks: float, me: Record, out: Array) -> None:
-    """Fill the `_wave_features`. Spot 0 is the furthest back the tank can get in time, the last the furthest on."""
+    """Fill the `_wave_features`. The spots run from the furthest back within reach to the furthest ahead."""
     urgency, power, offset, threat = 0, 1, 2, 3
     spots = (len(out) - threat) // 2
     visits = threat + spots

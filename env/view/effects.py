@@ -29,5 +29,5 @@ class Burst(NamedTuple):
         stamp(canvas, glow(WHITE, math.ceil(0.7 * reach * fade**2)), self.place)
         for spark in range(self.sparks):
             heading, flown = self.born + spark * GOLDEN_ANGLE, self.radius * age**0.5 * (1 + spark % 4 / 4)
-            ends = (towards(self.place, heading, flown * share) for share in (1 - 0.3 * fade, 1))
-            pygame.draw.aaline(canvas, blend(GROUND, FIRE, fade**0.5), *ends)
+            tail, tip = (towards(self.place, heading, flown * share) for share in (1 - 0.3 * fade, 1))
+            pygame.draw.aaline(canvas, blend(GROUND, FIRE, fade**0.5), tail, tip)

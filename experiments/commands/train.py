@@ -23,7 +23,7 @@ class Sources:
     out: str = ""
     """The run folder to make. By default, a new one under runs/."""
     preset: str = ""
-    """Start from the settings of `default`, `classic`, `table` or `champion`."""
+    """Start from the settings of `default`, `classic` or `table`."""
     config: str = ""
     """Start from the settings in a TOML file, such as a run's config.toml."""
     resume: str = ""

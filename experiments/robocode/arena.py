@@ -82,7 +82,8 @@ class Arena:
 
     def _replies(self, last: str, time_limit: float) -> list[list[str]]:
         """The fields of each reply before the `last` one."""
-        replies, late = [], threading.Event()
+        replies: list[list[str]] = []
+        late = threading.Event()
 
         def give_up() -> None:
             late.set()

@@ -129,7 +129,7 @@ def _tables() -> dict[str, Any]:
 def _declare(name: str, value: Any) -> str:
     """An enum or a named tuple becomes an interface of numbers, and anything else a field."""
     if isinstance(value, EnumType) or hasattr(value, "_asdict"):
-        members = value.__members__ if isinstance(value, EnumType) else value._asdict()
+        members: Any = value.__members__ if isinstance(value, EnumType) else value._asdict()
         line = f"interface {name} {{ int {', '.join(f'{key}={int(at)}' for key, at in members.items())}; }}"
     else:
         array = np.asarray(value)
