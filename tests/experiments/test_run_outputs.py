@@ -50,5 +50,5 @@ def test_a_resumed_run_logs_each_row_of_its_metrics_once(tmp_path):
 def test_a_missing_extra_is_named(module, library, extra, monkeypatch):
     monkeypatch.setitem(sys.modules, library, None)
     monkeypatch.delitem(sys.modules, f"tankq.experiments.{module}", raising=False)
-    with pytest.raises(TankqError, match=rf'pip install "tankq\[{extra}\]"'):
+    with pytest.raises(TankqError, match=rf'pip install -e "\.\[{extra}\]"'):
         importlib.import_module(f"tankq.experiments.{module}")
