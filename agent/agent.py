@@ -20,7 +20,8 @@ from tankq.agent.settings import MAX_SEED, MAX_STEPS, Settings, preset_settings
 from tankq.core.archive import replace_files
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, bind
+from tankq.core.jit import bind
+from tankq.core.state import Array
 from tankq.env.battle import BATTLE
 from tankq.env.gym_env import TankBattle
 from tankq.env.players import name_of

@@ -8,7 +8,8 @@ import numpy as np
 from tankq.agent.learning import Learner, learn
 from tankq.agent.policy import Policy
 from tankq.agent.q_function import QFunction, evaluate
-from tankq.core.jit import Array, Record, bind, entry
+from tankq.core.jit import bind, entry
+from tankq.core.state import Array, Record
 from tankq.env.actions import TICKS_PER_STEP
 from tankq.env.battle import NO_ACTION, Driver, observe_seat, step
 from tankq.env.match import Match
@@ -68,11 +69,8 @@ class BattleLoop:
 def play_rounds(match: Match, rounds: int) -> list[dict[str, Any]]:
     """The results of a match's next rounds, played compiled wherever the players allow."""
     player = match.players[0]
-    loop = (
-        BattleLoop(match, player.learner)
-        if isinstance(player, Policy) and BattleLoop.can_seat(player)
-        else None
-    )
+    is_network = isinstance(player, Policy) and BattleLoop.can_seat(player)
+    loop = BattleLoop(match, player.learner) if is_network else None
     results = []
     for _ in range(rounds):
         match.start_round()

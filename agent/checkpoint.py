@@ -12,7 +12,7 @@ from tankq.agent.problem import Problem
 from tankq.agent.q_function import QFunction, weights_of
 from tankq.agent.settings import Settings
 from tankq.core.archive import damaged, pack, unpack
-from tankq.core.jit import Array
+from tankq.core.state import Array
 
 FILE_NAME = "agent.npz"
 

@@ -8,8 +8,9 @@ from tankq.agent.problem import Problem
 from tankq.agent.q_function import QFunction, copy_weights, evaluate, improve, new_q_function, without_traces
 from tankq.agent.settings import Settings
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, Record, entry, kernel, new, record
+from tankq.core.jit import entry, kernel
 from tankq.core.rng import RNG, below, seed_from, uniform
+from tankq.core.state import Array, Record, copy_into, new, record
 
 MAX_REPLAY_NUMBERS = 400_000_000
 
@@ -68,9 +69,8 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
         shape = 2, settings.replay, problem.observation_size
         if np.prod(shape) > MAX_REPLAY_NUMBERS:
             raise TankqError(f"A replay of {settings.replay:,} such observations is too large: lower replay.")
-        replay = Replay(
-            without_traces(q), np.zeros(settings.replay, TRANSITION), *np.zeros(shape, np.float32)
-        )
+        transitions = np.zeros(settings.replay, TRANSITION)
+        replay = Replay(without_traces(q), transitions, *np.zeros(shape, np.float32))
     return Learner(plan, progress, q, np.zeros(problem.observation_size, np.float32), target, replay)
 
 
@@ -95,7 +95,7 @@ def begin_episode(learner: Learner, observation: Array) -> int:
     progress.action = epsilon_greedy(progress.rng, epsilon, evaluate(q, observation), len(q.values))
     progress.in_episode = progress.cut_traces = True
     progress.episode_return = 0.0
-    _copy(observation, learner.observation)
+    copy_into(learner.observation, observation)
     return int(progress.action)
 
 
@@ -112,11 +112,10 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
     td_error = improve(q, learner.observation, progress.action, target, rate, progress.cut_traces)
     _rehearse(learner, learner.replay, reward, observation, next_action, terminated, rate)
 
-    progress.cut_traces = (
-        next_action != best and not plan.sarsa
-    )  # what follows is not the greedy policy's doing
+    # What follows an exploring action is not the greedy policy's doing, so Q-learning passes none of it back.
+    progress.cut_traces = next_action != best and not plan.sarsa
     progress.action = next_action
-    _copy(observation, learner.observation)
+    copy_into(learner.observation, observation)
     progress.steps += 1
     progress.episode_return += reward
     progress.tally.steps += 1
@@ -160,19 +159,12 @@ def _rehearse(
         latest = replay.transitions[slot]
         latest.action, latest.reward = progress.action, reward
         latest.next_action, latest.terminated = next_action, terminated
-        _copy(learner.observation, replay.observations[slot])
-        _copy(observation, replay.next_observations[slot])
+        copy_into(replay.observations[slot], learner.observation)
+        copy_into(replay.next_observations[slot], observation)
         for _ in range(plan.replay_updates):
             slot = below(progress.rng, min(progress.steps + 1, len(replay.transitions)))
             old, after = replay.transitions[slot], replay.next_observations[slot]
-            future = _future_value(
-                plan, replay.q, learner.target, after, evaluate(replay.q, after), old.next_action
-            )
+            best = evaluate(replay.q, after)
+            future = _future_value(plan, replay.q, learner.target, after, best, old.next_action)
             target = plan.reward_scale * old.reward + (0.0 if old.terminated else plan.gamma * future)
             improve(replay.q, replay.observations[slot], old.action, target, rate, True)
-
-
-@kernel
-def _copy(source: Array, target: Array) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]

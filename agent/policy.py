@@ -11,7 +11,7 @@ from tankq.agent.problem import Problem
 from tankq.agent.q_function import evaluate
 from tankq.agent.settings import Settings
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array
+from tankq.core.state import Array
 
 
 class Policy:

@@ -10,8 +10,9 @@ import numpy as np
 from tankq.agent.problem import Problem
 from tankq.agent.settings import Settings
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, Record, entry, kernel, new, record
-from tankq.env.geometry import clamp
+from tankq.core.jit import entry, kernel
+from tankq.core.state import Array, Record, copy_into, new, record
+from tankq.env.geometry import clamp, clip
 from tankq.nets.intentional import Scales, intentional_update, new_scales
 from tankq.nets.layers import Layers, forward, layers_around
 from tankq.nets.momentum import momentum_update
@@ -78,9 +79,7 @@ def new_q_function(settings: Settings, problem: Problem, seed: int) -> QFunction
     form = new(FORM)
     form.layout, form.levels, form.intentional = layout, settings.levels, settings.rule == "intentional"
     form.momentum, form.trace_decay = settings.momentum, settings.gamma * settings.trace_decay
-    form.limit = (
-        math.inf if settings.output_activation == "linear" or layout == Layout.TABLE else terms.shape[1]
-    )
+    form.limit = math.inf if settings.output_activation == "linear" else terms.shape[1]  # the largest |Q|
     table, visits = np.zeros((states, actions), np.float32), np.zeros((states, actions), np.int64)
     terms = np.ascontiguousarray(terms, np.uint64)  # unsigned indices need no test for wrapping round
     return QFunction(form, places, terms, np.zeros(actions, np.float32), net, new_scales(net), table, visits)
@@ -103,16 +102,9 @@ def weights_of(q: QFunction) -> dict[str, Array]:
 
 @entry
 def copy_weights(source: QFunction, target: QFunction) -> None:
-    _copy(source.net.hidden_weights, target.net.hidden_weights)
-    _copy(source.net.output_weights, target.net.output_weights)
-    _copy(source.table, target.table)
-
-
-@kernel
-def _copy(source: Array, target: Array) -> None:
-    for row in range(source.shape[0]):
-        for column in range(source.shape[1]):
-            target[row, column] = source[row, column]
+    copy_into(target.net.hidden_weights, source.net.hidden_weights)
+    copy_into(target.net.output_weights, source.net.output_weights)
+    copy_into(target.table, source.table)
 
 
 @entry
@@ -145,16 +137,13 @@ def improve(q: QFunction, observation: Array, action: int, target: float, rate: 
         q.visits[row, action] += 1
         return float(td_error)
     _run_network(q, observation, action)
-    td_error = clamp(target, -q.form.limit, q.form.limit) - _network_value(
-        q.form, q.net.outputs, q.terms, action
-    )
+    td_error = clip(target, q.form.limit) - _network_value(q.form, q.net.outputs, q.terms, action)
     marks = q.net.output_delta  # only the outputs behind the action taken have an error
-    for output in range(len(marks)):
-        marks[output] = 0
+    for index in range(len(marks)):
+        marks[index] = 0
     for term in q.terms[action]:
-        marks[np.int64(term) if q.form.layout == Layout.OUTPUTS else 0] = (
-            1.0 if q.form.intentional else td_error
-        )
+        output = np.int64(term) if q.form.layout == Layout.OUTPUTS else 0
+        marks[output] = 1.0 if q.form.intentional else td_error
     if q.form.intentional:
         intentional_update(q.net, q.scales, td_error, rate, q.form.trace_decay, cut)
     else:

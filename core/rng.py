@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tankq.core.jit import Record, kernel, record
+from tankq.core.jit import kernel
+from tankq.core.state import Record, record
 
 RNG = record(state=np.uint64)
 

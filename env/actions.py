@@ -5,7 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from tankq.core.errors import unknown_name
-from tankq.core.jit import Record, kernel, record
+from tankq.core.jit import kernel
+from tankq.core.state import Record, record
 from tankq.env import rules
 from tankq.env.senses.features import FEATURES, RAW_FEATURES
 from tankq.env.senses.outgoing import FIRST_RATED_AIM, send_wave

@@ -4,8 +4,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from tankq.core.jit import Array, Record, clear, entry, kernel, record
+from tankq.core.jit import entry, kernel
 from tankq.core.rng import RNG, below
+from tankq.core.state import Array, Record, clear, record
 from tankq.env.actions import PILOT, RAW_ACTIONS, TACTICAL_ACTIONS, TICKS_PER_STEP, carry_out, choose
 from tankq.env.engine.state import WORLD, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle, start_round
@@ -88,9 +89,8 @@ def give_orders(seat: Record, tank: Record, rng: Record) -> None:
     elif seat.driver != Driver.MANUAL:
         if seat.driver != Driver.POLICY and tank.time % TICKS_PER_STEP == 0:
             actions = RAW_ACTIONS if seat.pilot.raw else TACTICAL_ACTIONS
-            choose(
-                seat.pilot, seat.senses, below(rng, actions) if seat.driver == Driver.RANDOM else seat.number
-            )
+            action = below(rng, actions) if seat.driver == Driver.RANDOM else seat.number
+            choose(seat.pilot, seat.senses, action)
         lock_radar(seat.senses, tank)
         carry_out(seat.pilot, seat.senses, seat.memory, tank)
 
@@ -100,10 +100,8 @@ def sense(seat: Record, tank: Record) -> None:
     if seat.driver >= Driver.RIVAL:
         track(seat.senses, tank)
         watch_own_waves(seat.senses, seat.memory)
-        if seat.driver != Driver.RIVAL or seat.style.movement in (
-            Movement.SURF.value,
-            Movement.STOP_AND_GO.value,
-        ):
+        dodges = seat.style.movement in (Movement.SURF.value, Movement.STOP_AND_GO.value)
+        if seat.driver != Driver.RIVAL or dodges:
             watch_enemy_fire(seat.senses, seat.memory, tank)
         elif tank.scanned:
             seat.senses.enemy_energy = tank.scan.energy
@@ -137,11 +135,8 @@ def step(
         for index in range(2):
             sense(battle.seats[index], world.tanks[index])
     observe_seat(battle, 0, observation)
-    return (
-        collect_reward(battle.reward, world, battle.seats[0].senses),
-        world.over,
-        world.time >= battle.max_ticks and not world.over,
-    )
+    reward = collect_reward(battle.reward, world, battle.seats[0].senses)
+    return reward, world.over, world.time >= battle.max_ticks and not world.over
 
 
 @entry

@@ -10,7 +10,7 @@ import numpy as np
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env.actions import TICKS_PER_STEP, action_set
 from tankq.env.battle import NO_ACTION
 from tankq.env.match import MAX_BATTLES, MAX_TICKS, Match, checked_action
@@ -88,11 +88,9 @@ class TankBattle(gymnasium.Env[Array, Any]):
             battles=battles,
         )
         chosen = action_set(actions)
-        self.action_branches, self.feature_names, self._action_count = (
-            chosen.shape,
-            chosen.features,
-            chosen.size,
-        )
+        self.action_branches = chosen.shape
+        self.feature_names = chosen.features
+        self._action_count = chosen.size
         self.action_space = gymnasium.spaces.Discrete(chosen.size)
         self.observation_space = gymnasium.spaces.Box(-1, 1, (len(chosen.features),), np.float32)
         self.render_mode = render_mode

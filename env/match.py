@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, Record, bind, entry
+from tankq.core.jit import bind, entry
 from tankq.core.rng import seed_from
+from tankq.core.state import Array, Record
 from tankq.env.actions import TICKS_PER_STEP, action_set
 from tankq.env.battle import BATTLE, NO_ACTION, Driver, begin_round, observe_seat, step, summary
 from tankq.env.opponents.styles import random_variant

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from tankq.core.errors import TankqError, unknown_name
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env.actions import action_set
 from tankq.env.battle import Driver
 from tankq.env.opponents.samples import Sample

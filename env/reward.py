@@ -1,6 +1,7 @@
 """The first seat's reward."""
 
-from tankq.core.jit import Record, kernel, record
+from tankq.core.jit import kernel
+from tankq.core.state import Record, record
 from tankq.env.rules import ENERGY_RETURN, bullet_damage
 from tankq.env.senses.state import MAX_WAVES
 
@@ -24,16 +25,12 @@ def collect_reward(reward: Record, world: Record, senses: Record) -> float:
     A flying bullet counts at its expected worth, so a shot is judged when fired and settled when it lands.
     Otherwise its cost would come some seven steps before its gain, and discounting would tilt the balance.
     """
-    lead, dealt, taken = (
-        world.tanks[0].energy - world.tanks[1].energy,
-        world.scores[0].dealt,
-        world.scores[1].dealt,
-    )
+    lead = world.tanks[0].energy - world.tanks[1].energy
+    dealt = world.scores[0].dealt
+    taken = world.scores[1].dealt
     if not world.over:
-        (our_damage, our_return), (its_damage, its_return) = (
-            _expected(senses.outgoing),
-            _expected(senses.incoming),
-        )
+        our_damage, our_return = _expected(senses.outgoing)
+        its_damage, its_return = _expected(senses.incoming)
         lead += our_damage + our_return - its_damage - its_return
         dealt, taken = dealt + our_damage, taken + its_damage
     energy = reward.lead * lead + reward.dealt * dealt - reward.taken * taken

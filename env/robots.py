@@ -9,7 +9,7 @@ from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 from tankq.core.errors import TankqError
-from tankq.core.jit import Record
+from tankq.core.state import Record
 from tankq.env.engine.state import Event
 
 

@@ -2,7 +2,8 @@
 
 import math
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env import rules
 from tankq.env.geometry import QUARTER_TURN, relative
 from tankq.env.senses.outgoing import aim_factor

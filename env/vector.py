@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, entry
+from tankq.core.jit import entry
+from tankq.core.state import Array
 from tankq.env.actions import TICKS_PER_STEP
 from tankq.env.battle import BATTLE, NO_ACTION, step
 from tankq.env.gym_env import TankBattle
@@ -52,10 +53,8 @@ class TankBattles(VectorEnv[Array, Array, Array]):
 
     def _share_state(self) -> None:
         for index, env in enumerate(self.envs):
-            env.match.state, env.match.observation = (
-                self._battles[index : index + 1],
-                self._observations[index],
-            )
+            env.match.state = self._battles[index : index + 1]
+            env.match.observation = self._observations[index]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -11,7 +11,8 @@ from tankq.agent.agent import Agent, Diverged
 from tankq.agent.q_function import QFunction, evaluate, improve, without_traces
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array, entry
+from tankq.core.jit import entry
+from tankq.core.state import Array
 from tankq.experiments.config import Config, Task
 from tankq.experiments.runs import Run
 from tankq.experiments.sheets import sheet_csv

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env.view.colours import palette
 
 UNCHANGED = 255  # the GIF's transparent colour, which lets the frame before show through

@@ -13,7 +13,7 @@ import numpy as np
 from tankq.agent.settings import MAX_SEED
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env.players import Player
 from tankq.env.view.field import TICKS_PER_SECOND
 from tankq.env.view.scene import Scene

@@ -9,7 +9,7 @@ import numpy as np
 
 from tankq.agent.agent import Agent
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env.actions import action_set
 
 

@@ -14,7 +14,7 @@ from tankq.agent.learning import scheduled
 from tankq.agent.q_function import copy_weights, weights_of
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.core.jit import clear
+from tankq.core.state import clear
 from tankq.experiments.config import Config
 from tankq.experiments.players import CHAMPION_FILE
 from tankq.experiments.runs import Row, Run, metrics_csv

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tankq.core.jit import Array, Record, record, vector_kernel
+from tankq.core.jit import vector_kernel
+from tankq.core.state import Array, Record, record
 
 LEAK = 0.1
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tankq.core.jit import Array, Record, aligned, kernel, new, record, vector_kernel
+from tankq.core.jit import kernel, vector_kernel
+from tankq.core.state import Array, Record, aligned, new, record
 from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs
 
 POWER_MEMORY = 1000  # updates

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tankq.core.jit import Array, Record, aligned, record, vector_kernel
+from tankq.core.jit import vector_kernel
+from tankq.core.state import Array, Record, aligned, record
 from tankq.nets.activations import (
     ACTIVATION,
     activate,

@@ -1,6 +1,7 @@
 """Backpropagation with momentum, as in Fausett's *Fundamentals of Neural Networks*."""
 
-from tankq.core.jit import Array, entry, kernel, vector_kernel
+from tankq.core.jit import entry, kernel, vector_kernel
+from tankq.core.state import Array
 from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs, forward
 
 TINY = 1e-30  # keeps an idle weight's change from decaying into the slow denormal numbers

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from tankq.core.archive import damaged, pack, replace_files, unpack
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
-from tankq.core.jit import Array, aligned, entry, new
+from tankq.core.jit import entry
+from tankq.core.state import Array, aligned, new
 from tankq.nets.activations import Activation
 from tankq.nets.layers import SPEC, Layers, back_to_hidden, back_to_outputs, forward, layers_around
 from tankq.nets.momentum import train_epochs
@@ -133,10 +134,8 @@ class Network:
         """Train on the patterns in order, until an epoch's summed E is below the target or epochs run out."""
         check_range("target_error", target_error, 0, math.inf)
         check_range("max_epochs", max_epochs, 1, 10**9, whole=True)
-        inputs, targets = (
-            self._rows(X, self.shape[0], "input", True),
-            self._rows(T, self.shape[2], "target", True),
-        )
+        inputs = self._rows(X, self.shape[0], "input", True)
+        targets = self._rows(T, self.shape[2], "target", True)
         if len(inputs) != len(targets) or not len(inputs):
             raise TankqError(
                 f"There are {len(inputs)} inputs and {len(targets)} targets: give a target per input."

@@ -2,7 +2,8 @@
 
 import math
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env import rules
 from tankq.env.engine.energy import lose_energy, set_energy
 from tankq.env.engine.state import Event, add_event
@@ -90,11 +91,9 @@ def _meet(world: Record, bullet: Record, other: Record) -> None:
 
 @kernel
 def _hit_tank(world: Record, bullet: Record) -> None:
-    owner, victim, score = (
-        world.tanks[bullet.owner],
-        world.tanks[1 - bullet.owner],
-        world.scores[bullet.owner],
-    )
+    owner = world.tanks[bullet.owner]
+    victim = world.tanks[1 - bullet.owner]
+    score = world.scores[bullet.owner]
     damage = rules.bullet_damage(bullet.power)
     score.bullet_damage += min(damage, victim.energy)
     score.dealt += min(damage, victim.energy)

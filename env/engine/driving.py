@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env import rules
 from tankq.env.engine.energy import lose_energy, set_energy
 from tankq.env.engine.state import Event, add_event
@@ -94,10 +95,8 @@ def _change_speed(tank: Record, hull: Record) -> None:
 @kernel
 def _hit_wall(tank: Record) -> None:
     """Slide back along the line of travel to the one wall that counts as hit."""
-    x, y = (
-        clamp(tank.x, HALF_TANK, FIELD_WIDTH - HALF_TANK),
-        clamp(tank.y, HALF_TANK, FIELD_HEIGHT - HALF_TANK),
-    )
+    x = clamp(tank.x, HALF_TANK, FIELD_WIDTH - HALF_TANK)
+    y = clamp(tank.y, HALF_TANK, FIELD_HEIGHT - HALF_TANK)
     slanted = tank.heading % QUARTER_TURN != 0
     if x != tank.x:
         wall = 3 * QUARTER_TURN if x > tank.x else QUARTER_TURN

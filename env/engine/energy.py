@@ -1,6 +1,7 @@
 """Gaining and losing energy, and the inactivity rule."""
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env.rules import ENERGY_FLOOR, INACTIVITY_DRAIN, INACTIVITY_ENERGY
 
 

@@ -2,7 +2,8 @@
 
 import math
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env.geometry import length, relative, segment_meets_square
 from tankq.env.rules import HALF_TANK, RADAR_RANGE
 

@@ -4,7 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from tankq.core.jit import Record, kernel, record
+from tankq.core.jit import kernel
+from tankq.core.state import Record, record
 
 MAX_BULLETS = 16  # gun heat allows each tank at most 7 in the air
 MAX_EVENTS = MAX_BULLETS + 4

@@ -2,8 +2,9 @@
 
 import math
 
-from tankq.core.jit import Record, clear, kernel
+from tankq.core.jit import kernel
 from tankq.core.rng import below, uniform
+from tankq.core.state import Record, clear
 from tankq.env import rules
 from tankq.env.engine.bullets import fire, fly_bullets
 from tankq.env.engine.driving import boxes_overlap, move_tank, refresh_box

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from tankq.core.jit import Record, kernel, record
+from tankq.core.jit import kernel
+from tankq.core.state import Record, record
 from tankq.env.rules import MAX_SPEED, bullet_speed
 
 WINDOW = 2048  # ticks of the past that are searched

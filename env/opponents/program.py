@@ -7,7 +7,8 @@ tank. An event of higher priority starts a new activity on top of the stack, and
 import math
 from enum import IntEnum
 
-from tankq.core.jit import Record, clear, kernel, record
+from tankq.core.jit import kernel
+from tankq.core.state import Record, clear, record
 from tankq.env.engine.state import MAX_EVENTS, Event
 
 ROUTINE = 0  # the kind, and priority, of the cue for a routine's next plan

@@ -3,8 +3,9 @@
 import math
 from enum import IntEnum
 
-from tankq.core.jit import Record, kernel, record
+from tankq.core.jit import kernel
 from tankq.core.rng import uniform
+from tankq.core.state import Record, record
 from tankq.env import rules
 from tankq.env.geometry import clamp
 from tankq.env.opponents.patterns import note_motion, pattern_factor

@@ -3,7 +3,8 @@
 import math
 from enum import IntEnum
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env.engine.state import Event
 from tankq.env.opponents.program import ROUTINE, WAIT, Step, next_cue, plan, queue_events
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tankq.core.jit import Record
+from tankq.core.state import Record
 from tankq.env.opponents.rivals import BEST_RATED, PATTERN, STYLE, Movement
 from tankq.env.senses.habits import SEGMENTATION_COUNT
 from tankq.env.senses.state import Aim

@@ -7,7 +7,8 @@ import math
 from collections import namedtuple
 from typing import Any
 
-from tankq.core.jit import Array, Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Array, Record
 from tankq.env import rules
 from tankq.env.geometry import clip, length, relative
 from tankq.env.rules import MAX_SPEED
@@ -79,12 +80,10 @@ def observe(senses: Record, memory: Record, tank: Record, out: Array) -> None:
             best + 0.1
         )
     width = USUAL_WIDTH / me.distance
-    out[at.hit_rate] = (
-        3 * math.sqrt(hit_chance(memory.aim_ratings[best_aim], memory.rated_width, width)) - 1.3
-    )
-    out[at.enemy_hit_rate] = (
-        4 * math.sqrt(hit_chance(memory.enemy_hit_rate, memory.exposed_width, width)) - 1.3
-    )
+    our_chance = hit_chance(memory.aim_ratings[best_aim], memory.rated_width, width)
+    its_chance = hit_chance(memory.enemy_hit_rate, memory.exposed_width, width)
+    out[at.hit_rate] = 3 * math.sqrt(our_chance) - 1.3
+    out[at.enemy_hit_rate] = 4 * math.sqrt(its_chance) - 1.3
     out[at.experience] = 2 * memory.enemy_hit_rate.count / HIT_RATE_DEPTH - 1
     out[at.expected_gain], out[at.lucky_gain] = _gain_in_flight(senses)
 

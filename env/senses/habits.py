@@ -6,7 +6,8 @@ profile blends them all.
 
 import numpy as np
 
-from tankq.core.jit import Array, Record, kernel, record, vector_kernel
+from tankq.core.jit import kernel, vector_kernel
+from tankq.core.state import Array, Record, record
 from tankq.env.geometry import clamp
 
 BINS = 47

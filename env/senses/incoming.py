@@ -1,6 +1,7 @@
 """The enemy's shots: noticing them by its energy, and remembering where they went."""
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env import rules
 from tankq.env.engine.state import Event
 from tankq.env.senses.habits import add_peaks, blend_bump, peakedness, recall, remember

@@ -1,6 +1,7 @@
 """What a seat believes before it has seen anything."""
 
-from tankq.core.jit import Record, clear, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record, clear
 from tankq.env.rules import COOLING_RATE, START_ENERGY, START_HEAT
 from tankq.env.senses.state import HISTORY
 

@@ -1,6 +1,7 @@
 """Our own shots: the aims, and learning where the enemy is when a wave reaches it."""
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env.senses.habits import peak, recall, remember
 from tankq.env.senses.state import AIM_COUNT, MAX_WAVES, Aim
 from tankq.env.senses.tracking import enemy_motion, my_motion
@@ -50,10 +51,8 @@ def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: boo
     senses.last_wave_time = senses.time
     wave, me, target = next_wave(senses.outgoing), my_motion(senses), enemy_motion(senses, 1)
     launch(wave, me.x, me.y, senses.time, fired_power if fired_power > 0 else USUAL_POWER, target)
-    wave.real, wave.chance = (
-        fired_power > 0,
-        hit_chance(memory.aim_ratings[senses.aim], memory.rated_width, wave.half_width),
-    )
+    wave.real = fired_power > 0
+    wave.chance = hit_chance(memory.aim_ratings[senses.aim], memory.rated_width, wave.half_width)
     wave.rated = rate_aims and wave.real  # a target that dodges shots is easy to hit with no bullet
     if wave.rated:
         for aim in range(FIRST_RATED_AIM, AIM_COUNT):

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from tankq.core.jit import record
+from tankq.core.state import record
 from tankq.env.senses.habits import BINS, HABITS, SEGMENTATION_COUNT
 
 HISTORY = 4  # ticks of motion kept: a shot noticed now was aimed two ticks ago

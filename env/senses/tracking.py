@@ -2,7 +2,8 @@
 
 import math
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env.geometry import length, relative
 from tankq.env.rules import FIELD_HEIGHT, FIELD_WIDTH, HALF_TANK
 from tankq.env.senses.state import HISTORY

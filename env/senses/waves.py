@@ -2,7 +2,8 @@
 
 import math
 
-from tankq.core.jit import Record, kernel
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env.geometry import clamp, clip, length, relative
 from tankq.env.rules import FIELD_HEIGHT, FIELD_WIDTH, HALF_TANK, MAX_BODY_TURN, MAX_SPEED, bullet_speed
 from tankq.env.senses.habits import FIRST_ROWS, SEGMENTATION_COUNT, STRIDES

@@ -4,7 +4,7 @@ import math
 
 import pygame
 
-from tankq.core.jit import Record
+from tankq.core.state import Record
 from tankq.env import rules
 from tankq.env.engine.state import Event
 from tankq.env.match import Match

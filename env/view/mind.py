@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env.actions import action_set
 from tankq.env.battle import Driver
 from tankq.env.match import Match

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pygame
 
-from tankq.core.jit import Record
+from tankq.core.state import Record
 from tankq.env.senses.state import HISTORY
 from tankq.env.view.colours import GROUND, SEATS, TEXT, THREAT, Colour, blend
 from tankq.env.view.pen import FIELD_SIZE, Point, place_of, tint, towards, write

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pygame
 
-from tankq.core.jit import Record
+from tankq.core.state import Record
 from tankq.env import rules
 from tankq.env.view.colours import TEXT, WELL, Colour
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pygame
 
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env.actions import TICKS_PER_STEP
 from tankq.env.battle import NO_ACTION
 from tankq.env.match import Match

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 from typing import Any
 
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.experiments.bench.learning import HIDDEN, Race, make_battle
 from tankq.experiments.bench.timing import Effort, Samples, rates, require
 

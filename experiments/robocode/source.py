@@ -17,7 +17,7 @@ import numpy as np
 from tankq.agent.policy import Policy
 from tankq.agent.q_function import Layout
 from tankq.core.errors import TankqError
-from tankq.core.jit import Array
+from tankq.core.state import Array
 from tankq.env import actions, battle, geometry, rules, steering
 from tankq.env.battle import Driver
 from tankq.env.players import Player, Script, name_of

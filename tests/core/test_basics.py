@@ -5,8 +5,9 @@ import pytest
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
-from tankq.core.jit import entry, new
+from tankq.core.jit import entry
 from tankq.core.rng import RNG, below, uniform
+from tankq.core.state import new
 
 
 @pytest.mark.parametrize("value", [-1, 11, 2.5, math.nan, math.inf, True, "3", None])

@@ -13,8 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from tankq.core.jit import entry, new
+from tankq.core.jit import entry
 from tankq.core.rng import RNG
+from tankq.core.state import new
 from tankq.env.engine import tick
 from tankq.env.engine.state import WORLD, Event
 
