@@ -29,8 +29,12 @@ def activate(activation: Record, sums: Array, out: Array) -> None:
     real = sums.dtype.type  # constants of the arrays' own precision keep float32 fast
     if activation.kind == Activation.SIGMOID:
         low, span = real(activation.low), real(activation.high - activation.low)
-        for unit in range(len(sums)):
-            out[unit] = span / _one_plus_exp(-sums[unit], real) + low
+        if sums.itemsize == 4 and len(sums) >= 8:
+            for unit in range(len(sums)):
+                out[unit] = span / _one_plus_exp(-sums[unit], real) + low
+        else:
+            for unit in range(len(sums)):
+                out[unit] = span / (real(1) + np.exp(min(-sums[unit], real(80)))) + low
     elif activation.kind == Activation.TANH:
         for unit in range(len(sums)):
             out[unit] = math.tanh(sums[unit])
@@ -60,9 +64,7 @@ def scale_by_derivative(activation: Record, values: Array, deltas: Array) -> Non
 
 @vector_kernel
 def _one_plus_exp(x: Any, real: Any) -> Any:
-    """1 + eˣ. The library's exp does not vectorise, so single precision squares a short series instead."""
-    if real(1) + real(1e-10) > 1:
-        return real(1) + np.exp(min(x, real(80)))
+    """1 + eˣ to single precision, by squaring a short series. Unlike the library's exp, this vectorises."""
     x = max(min(x, real(20)), real(-20)) * real(1 / 64)
     series = real(1)
     for order in range(6, 1, -1):
