@@ -14,17 +14,23 @@ def _defined(module: Any) -> list[Any]:
     return [function for function in module.functions if not function.is_declaration]
 
 
+def _share_unoptimised(library: Any) -> None:
+    """Callers link in the raw code. Optimised a second time, its sums could be reordered differently."""
+    library._shared_module = library._final_module.clone()
+    for function in _defined(library._shared_module):
+        function.linkage = "linkonce_odr"
+
+
 class _InnerLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
-        self._shared_module = self._final_module.clone()  # what callers link in
-        for function in _defined(self._shared_module):
-            function.linkage = "linkonce_odr"
+        _share_unoptimised(self)
         for function in _defined(self._final_module):
             function.linkage = "available_externally"  # so that no machine code is made
 
 
 class _OuterLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
+        _share_unoptimised(self)
         for function in _defined(self._final_module):
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
