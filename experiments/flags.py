@@ -22,6 +22,11 @@ def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any)
     except SystemExit as stop:
         if not stop.code:
             raise
+        reason = stop.__context__
+        while reason and not isinstance(reason, TankqError):
+            reason = reason.__context__
+        if reason:  # the dataclass refused a value itself
+            raise reason from None
     lines = (
         re.sub(r"\x1b\[[\d;]*m|[─-╿]|-{3,}", "", line).strip()
         for line in complaint.getvalue().splitlines()[1:]
