@@ -29,7 +29,7 @@ def activate(activation: Record, sums: Array, out: Array) -> None:
     real = sums.dtype.type  # constants of the arrays' own precision keep float32 fast
     if activation.kind == Activation.SIGMOID:
         low, span = real(activation.low), real(activation.high - activation.low)
-        if sums.itemsize == 4 and len(sums) >= 8:
+        if sums.itemsize == 4 and len(sums) >= 16:
             for unit in range(len(sums)):
                 out[unit] = span / _one_plus_exp(-sums[unit], real) + low
         else:

@@ -77,14 +77,15 @@ def back_to_hidden(net: Layers) -> None:
 @vector_kernel
 def weigh_rows(factors: Array, rows: Array, out: Array) -> None:
     """out ← factors · rows. Four rows at a time, since storing `out` costs more than the arithmetic."""
+    in_fours = len(factors) - len(factors) % 4
     for unit in range(len(out)):
-        out[unit] = 0
-    for row in range(0, len(factors) - 3, 4):
+        out[unit] = out.dtype.type(0) if in_fours else factors[0] * rows[0, unit]
+    for row in range(0, in_fours, 4):
         a, b, c, d = factors[row], factors[row + 1], factors[row + 2], factors[row + 3]
         first, second, third, fourth = rows[row], rows[row + 1], rows[row + 2], rows[row + 3]
         for unit in range(len(out)):
             out[unit] += a * first[unit] + b * second[unit] + c * third[unit] + d * fourth[unit]
-    for row in range(len(factors) - len(factors) % 4, len(factors)):
+    for row in range(max(in_fours, 1), len(factors)):
         a, first = factors[row], rows[row]
         for unit in range(len(out)):
             out[unit] += a * first[unit]

@@ -44,15 +44,16 @@ def train_epochs(
 ) -> int:
     """Train pattern by pattern, noting each epoch's summed E in `errors`. Returns the epochs run."""
     for epoch in range(len(errors)):
-        errors[epoch] = 0.0
+        error = 0.0
         for pattern in range(len(inputs)):
             for index in range(inputs.shape[1]):
                 net.inputs[index] = inputs[pattern, index]
             forward(net)
             for output in range(len(net.outputs)):
                 net.output_delta[output] = targets[pattern, output] - net.outputs[output]
-                errors[epoch] += 0.5 * net.output_delta[output] ** 2
+                error += 0.5 * net.output_delta[output] ** 2
             momentum_update(net, rate, momentum)
-        if not errors[epoch] >= target_error:  # reached, or no longer a number
+        errors[epoch] = error
+        if not error >= target_error:  # reached, or no longer a number
             return epoch + 1
     return len(errors)
