@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from tankq.experiments.cli import BAD_INPUT, main
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Outcome(NamedTuple):
