@@ -129,6 +129,11 @@ def recordings(installation):
     return {case: record(player(), opponent, rounds) for case, (player, opponent, rounds) in CASES.items()}
 
 
+def tolerance(name, value):
+    """Q-values are the one single-precision quantity that exceeds 1, and their rounding grows with them."""
+    return TOLERANCE * max(abs(value), 1) if name.startswith("Q(") else TOLERANCE
+
+
 def differences(python, java):
     """Each feature, Q-value, action or order on which the two sides differ, as (name, Python's, Java's)."""
     pairs = list(zip(FEATURES, python["observation"], java["observation"], strict=True))
@@ -141,7 +146,8 @@ def differences(python, java):
     return [
         (name, ours, theirs)
         for name, ours, theirs in pairs
-        if ours != theirs and (ours is None or theirs is None or not abs(ours - theirs) < TOLERANCE)
+        if ours != theirs
+        and (ours is None or theirs is None or not abs(ours - theirs) < tolerance(name, ours))
     ]
 
 
