@@ -19,6 +19,7 @@ public final class Arena extends BattleAdaptor {
     private static final PrintWriter REPLIES = new PrintWriter(
             new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8), true);
 
+    private static volatile Thread battleThread;
     private boolean decided;
 
     public static void main(String[] arguments) {
@@ -62,6 +63,8 @@ public final class Arena extends BattleAdaptor {
             List<RobotSpecification> robots = new ArrayList<>();
             while (request.hasNextInt()) robots.add(known[request.nextInt()]);
             engine.runBattle(new BattleSpecification(rounds, field, robots.toArray(new RobotSpecification[0])), true);
+            // That returns before the battle's thread has closed the robots' jars, which the next battle may be reading.
+            if (battleThread != null) battleThread.join();
             reply("finished");
         }
     }
@@ -73,6 +76,7 @@ public final class Arena extends BattleAdaptor {
     }
 
     @Override public void onBattleStarted(BattleStartedEvent event) {
+        battleThread = Thread.currentThread();
         reply("started");
     }
 
