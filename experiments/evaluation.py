@@ -57,13 +57,14 @@ def measure_mix(
     return dict(zip(("win_rate", "score_share", "return"), means.tolist(), strict=True))
 
 
-def best_fixed_action(opponents: Sequence[Opponent], actions: str, rounds: int = 0) -> Script:
+def best_fixed_action(opponents: Sequence[Opponent], actions: str, rounds: int) -> Script:
     """The action that does best if it is always taken, chosen by knockout on seeds of its own.
 
     The more `rounds` it is to be measured on, the longer the knockout, so that luck flatters nobody.
     """
     candidates = [built_in(f"fixed:{action}", actions)[0] for action in range(action_set(actions).size)]
-    care = min(max(rounds // 100, 1), 10)
+    compiled = all(isinstance(opponent, Script) for opponent in mix(opponents)[0])
+    care = min(max(rounds // 100, 1), 10) if compiled else 1  # against the others, it would take minutes
     for stage, (each, survivors) in enumerate(SELECTION_STAGES):
         series = SELECTION_SERIES + ROUNDS_PER_BATTLE * 1000 * (stage + 1)
         found = {player: measure_mix(player, opponents, care * each, series) for player in candidates}
@@ -78,8 +79,7 @@ def compare(player: Player, opponent: Player, rounds: int, seed: int) -> dict[st
     """A player's tally against one opponent, and the baselines' on the same seed."""
     actions = getattr(player, "actions", "tactical")
     row = {"opponent": name_of(opponent), **measure(player, opponent, rounds, seed).as_dict()}
-    compiled = isinstance(opponent, Script)  # against the others, a long knockout would take minutes
-    fixed = best_fixed_action([opponent], actions, rounds if compiled else 0)
+    fixed = best_fixed_action([opponent], actions, rounds)
     for label, baseline in (("random", built_in("random", actions)[0]), ("best_fixed", fixed)):
         tally = measure(baseline, opponent, rounds, seed)
         row |= {f"{label}_win_rate": tally.win_rate, f"{label}_score_share": tally.score_share}

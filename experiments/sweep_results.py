@@ -43,7 +43,7 @@ def find_baselines(folder: Path, cases: Cases) -> dict[str, dict[str, float]]:
             exam, actions = job.exam, job.config.actions
             key = f"{exam.rounds} rounds against {', '.join(exam.opponents)} with {actions} actions"
             if key not in known:
-                fixed = best_fixed_action(exam.find_opponents({}), actions)
+                fixed = best_fixed_action(exam.find_opponents({}), actions, exam.rounds)
                 known[key] = {
                     "random_win_rate": exam.score(built_in("random", actions)[0], {})["win_rate"],
                     "best_fixed_win_rate": exam.score(fixed, {})["win_rate"],
