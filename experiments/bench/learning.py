@@ -20,7 +20,9 @@ from tankq.experiments.training import Training
 
 OPPONENT, HIDDEN = "circler", 64
 TRIAL_ROUNDS, LOSSES_ALLOWED = 210, 21  # 90% of six battles; a draw counts as a loss
-FIRST_TRIAL, TRIAL_SPACING = 0.005, 1.2  # seconds of training, and the factor between one trial and the next
+FIRST_TRIAL, TRIAL_SPACING = 0.002, 1.2  # seconds of training, and the factor between one trial and the next
+# The quickest to win of 18 settings tried. The defaults are chosen for strength after millions of steps.
+SPRINT = {"learning_rate": 0.5, "trace_decay": 0.7, "epsilon": 0.1, "init_range": 0.03}
 
 
 def make_battle() -> gymnasium.Env[Any, Any]:
@@ -82,11 +84,11 @@ class Race:
         return elapsed < self.cap
 
 
-def seconds_to_win(effort: Effort) -> Samples:
+def seconds_to_win(settings: dict[str, Any], effort: Effort) -> Samples:
     Agent(make_battle()).learn(2000)  # compiles
     for seed in itertools.count():
-        agent = Agent(make_battle(), seed).learn(1)  # setting the env up is not training
+        agent = Agent(make_battle(), seed, **settings).learn(1)  # setting the env up is not training
         race = Race(agent, effort.cap)
         while race.goes_on():
-            agent.learn(500)
+            agent.learn(250)
         yield race.seconds

@@ -68,13 +68,14 @@ SPEEDS = (
         "time-to-win",
         "training until 90% of greedy rounds against circler are won",
         "s",
-        learning.seconds_to_win,
+        partial(learning.seconds_to_win, learning.SPRINT),
         (
             Side("SB3 DQN", partial(sb3_peer.seconds_to_win, sb3_peer.TUNED_DQN)),
             Side("SB3 PPO", partial(sb3_peer.seconds_to_win, sb3_peer.TUNED_PPO)),
         ),
         at_least=20,
     ),
+    Row("time-to-win-default", "the same at the default settings", "s", partial(learning.seconds_to_win, {})),
     Row(
         "env-step",
         "env.step through gymnasium.make",

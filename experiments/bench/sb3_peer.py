@@ -20,26 +20,26 @@ class Recipe:
 
 # The least work that still updates at every step.
 ONLINE_DQN = Recipe("DQN", 1, {"train_freq": 1, "batch_size": 1, "learning_starts": 0, "buffer_size": 1000})
-# The quickest to win of the settings tried, seven for each.
+# The quickest to win of the settings tried: 9 for DQN and 18 for PPO.
 TUNED_DQN = Recipe(
     "DQN",
-    8,
+    32,
     {
         "gamma": 0.9,
-        "learning_rate": 5e-3,
-        "batch_size": 128,
-        "train_freq": 4,
+        "learning_rate": 0.01,
+        "batch_size": 256,
+        "train_freq": 2,
         "n_steps": 8,
         "buffer_size": 200_000,
         "learning_starts": 300,
-        "target_update_interval": 500,
+        "target_update_interval": 200,
         "exploration_fraction": 0.003,
     },
 )
 TUNED_PPO = Recipe(
     "PPO",
-    16,
-    {"gamma": 0.9, "gae_lambda": 0.8, "learning_rate": 0.01, "n_steps": 32, "batch_size": 512, "n_epochs": 4},
+    32,
+    {"gamma": 0.9, "gae_lambda": 0.8, "learning_rate": 0.02, "n_steps": 16, "batch_size": 512, "n_epochs": 4},
 )
 
 
