@@ -16,6 +16,7 @@ from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill, is_finite,
 from tankq.agent.learning import begin_episode, learn, scheduled
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem, wrappers
+from tankq.agent.q_function import weights_of
 from tankq.agent.settings import MAX_SEED, MAX_STEPS, Settings, preset_settings
 from tankq.core.archive import replace_files
 from tankq.core.checks import check_range
@@ -80,7 +81,7 @@ class Agent(Policy):
                 self._seeded = True
             run_episode(stop)
         self._left_at = self._place()
-        self._require_finite()
+        self._require_finite(weights_of(self.learner.q))
         return self
 
     def _episode_runner(self, env: gymnasium.Env[Any, Any]) -> Callable[[int], None]:
@@ -95,7 +96,7 @@ class Agent(Policy):
             if in_python and not compiled.can_seat(match.players[1]):
                 in_python(stop)
             elif compiled.run(stop):
-                self._end_episode(match.outcome)
+                self._end_episode(match.result()["outcome"])
 
         return run_round
 
@@ -132,8 +133,8 @@ class Agent(Policy):
         battle = self.env.unwrapped.match.battle
         return tuple(map(int, (battle["series"], battle["number"], battle["round"], battle["world"]["time"])))
 
-    def _require_finite(self) -> None:
-        parts = (part for name, part in state_of(self.learner).items() if "observations" not in name)
+    def _require_finite(self, state: dict[str, Any]) -> None:
+        parts = (part for name, part in state.items() if "observations" not in name)
         if not (math.isfinite(self.learner.progress["tally"]["td_error"]) and all(map(is_finite, parts))):
             raise Diverged(
                 f"The weights stopped being finite by step {self.steps:,}: lower learning_rate (now "
@@ -148,8 +149,8 @@ class Agent(Policy):
         return super()._vector(observation)
 
     def checkpoint(self) -> Checkpoint:
-        self._require_finite()
         arrays = state_of(self.learner)
+        self._require_finite(arrays)
         if self._battle and self._seeded and self._place() == self._left_at:
             arrays["battle"] = self._battle.match.snapshot()
         return Checkpoint(self.settings, self.problem, self.seed, self._setup(), {}, arrays)

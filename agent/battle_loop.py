@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from tankq.agent.learning import Learner, learn
 from tankq.agent.policy import Policy
 from tankq.agent.q_function import QFunction, evaluate
@@ -15,7 +13,6 @@ from tankq.env.battle import NO_ACTION, Driver, observe_seat, step
 from tankq.env.match import Match
 from tankq.env.players import Script
 
-TICKS: Any = np.int64(TICKS_PER_STEP)  # for a plain constant, numba would compile `step` a second time
 GREEDY = -1  # as `stop`: play the whole round, without exploring or learning
 
 
@@ -33,7 +30,7 @@ def run_round(
         if battle.seats[1].driver == Driver.POLICY:
             observe_seat(battle, 1, rival_seen)
             rival_action = evaluate(rival, rival_seen)
-        reward, terminated, truncated = step(battle, action, rival_action, TICKS, seen)
+        reward, terminated, truncated = step(battle, action, rival_action, TICKS_PER_STEP, seen)
         if stop != GREEDY:
             action = learn(learner, reward, seen, terminated)
         if terminated or truncated:

@@ -6,11 +6,11 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
+from tankq.agent.settings import BATTLE_ID
 from tankq.core.errors import TankqError, unknown_name
 from tankq.env.actions import action_set
 from tankq.env.gym_env import TankBattle
 
-BATTLE_ID = "TankBattle-v0"
 _ALTERING = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
 
 

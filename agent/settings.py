@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 
+BATTLE_ID = "TankBattle-v0"
 MAX_STEPS, MAX_SEED = 10**12, 2**32 - 1
 
 

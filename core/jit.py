@@ -55,7 +55,7 @@ def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) 
 def _kind(value: Any) -> Any:
     """Tells apart what `numba.typeof` does, which takes milliseconds over a battle's record."""
     if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, *(value.flags[flag] for flag in ("C", "F", "W"))
+        return value.dtype, value.ndim, value.flags.num
     if isinstance(value, tuple):
         return type(value), *map(_kind, value)
     return value.dtype if isinstance(value, np.void) else type(value)

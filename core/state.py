@@ -15,8 +15,8 @@ Record: TypeAlias = Any  # one element of a `record` dtype: fields are attribute
 Array: TypeAlias = NDArray[Any]
 
 
-class _PlainRecord(np.void):  # type: ignore[misc]
-    """With the JIT off: np.record would hide fields such as `round` and `real` behind numpy's own names."""
+class _Record(np.void):  # type: ignore[misc]
+    """np.record is slow to index, and would hide fields such as `round` behind numpy's own names."""
 
     def __getattribute__(self, name: str) -> Any:
         is_field = name in super().__getattribute__("dtype").names
@@ -32,7 +32,7 @@ def record(**fields: Any) -> np.dtype[Any]:
     sizes = [-(-np.dtype(field).itemsize // 8) * 8 for field in fields.values()]
     *offsets, size = itertools.accumulate(sizes, initial=0)
     layout = {"names": list(fields), "formats": list(fields.values()), "offsets": offsets, "itemsize": size}
-    return np.dtype((_PlainRecord if numba.config.DISABLE_JIT else np.record, layout))
+    return np.dtype((_Record, layout))
 
 
 def new(dtype: np.dtype[Any]) -> Record:

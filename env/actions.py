@@ -32,6 +32,7 @@ class Move(IntEnum):
 CLOSING, OPENING, FLEEING = -0.35, 0.35, 0.9  # shares of the speed that lead away from the enemy
 FLEEING_DISTANCE = 150.0
 POWERS = (0.5, 1.9, 3.0)
+WAVER = 0.15  # a little, in half-widths of the target: an exact aim lets the enemy shoot our bullets down
 AIMS_OFFERED = AIM_COUNT - FIRST_RATED_AIM
 GUN_CHOICES = 1 + len(POWERS) * AIMS_OFFERED
 
@@ -115,7 +116,8 @@ def _tactical_orders(pilot: Record, senses: Record, memory: Record, tank: Record
         way = pilot.ahead if move < Move.BACK_CLOSING else -pilot.ahead
         orbit(tank, me, way, (CLOSING, 0.0, opening)[move % 3], True)
     power = POWERS[(gun - 1) // AIMS_OFFERED] if gun > 0 else 0.0
-    return shoot(senses, memory, tank, FIRST_RATED_AIM + (gun - 1) % AIMS_OFFERED, power, 0.0)
+    aim, waver = FIRST_RATED_AIM + (gun - 1) % AIMS_OFFERED, WAVER * (senses.time % 5 - 2)
+    return shoot(senses, memory, tank, aim, power, 0.0, waver)
 
 
 @kernel

@@ -113,7 +113,7 @@ def observe_seat(battle: Record, index: int, observation: Array) -> None:
     observe(seat.senses, seat.memory, battle.world.tanks[index], observation)
 
 
-@entry
+@kernel
 def step(
     battle: Record, action: int, enemy_action: int, ticks: int, observation: Array
 ) -> tuple[float, bool, bool]:

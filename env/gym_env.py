@@ -17,6 +17,8 @@ from tankq.env.match import MAX_BATTLES, MAX_TICKS, Match, checked_action
 from tankq.env.players import Opponent
 from tankq.env.reward import DEFAULT_WEIGHTS
 
+_PLAIN_INTEGERS = (int, np.int64)
+
 
 class TankBattle(gymnasium.Env[Array, Any]):
     """A one-on-one round of Robocode 1.9.3.9 on an 800 × 600 field.
@@ -112,15 +114,13 @@ class TankBattle(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self.playing:
             raise gymnasium.error.ResetNeeded("No round is in progress: call reset() before step().")
-        if type(action) not in (int, np.int64) or not 0 <= action < self._action_count:
+        if type(action) not in _PLAIN_INTEGERS or not 0 <= int(action) < self._action_count:
             action = checked_action(action, self._action_count)
         match = self.match
         if self.render_mode:
             reward, terminated, truncated = self._view().step(action)
-        elif match.all_compiled:
-            reward, terminated, truncated = match.compiled_step(
-                action, NO_ACTION, TICKS_PER_STEP, match.observation
-            )
+        elif direct_step := match.direct_step:
+            reward, terminated, truncated = direct_step(action, NO_ACTION, TICKS_PER_STEP)
         else:
             reward, terminated, truncated = match.step(action)
         if terminated or truncated:

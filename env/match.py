@@ -1,6 +1,6 @@
 """A series of battles between players, driven from Python."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -20,10 +20,19 @@ from tankq.env.robots import Robot, command, robot_failure
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.env.senses.memory import start_memory
 
-_observe_seat = entry(observe_seat)
-
 MAX_BATTLES = 256
 MAX_TICKS = 20_000  # far beyond any real round, which the inactivity rule ends
+
+
+_observe_seat = entry(observe_seat)
+
+
+@entry
+def _step(
+    state: Array, observation: Array, action: int, enemy_action: int, ticks: int
+) -> tuple[float, bool, bool]:
+    """An array of one battle is quicker to hand over than the battle itself."""
+    return step(state[0], action, enemy_action, ticks, observation)
 
 
 class Match:
@@ -52,7 +61,7 @@ class Match:
         self.shelf = np.zeros(battles if varied and battles > 1 else 0, BATTLE)  # by battle number, in a ring
         self._seatings: dict[int, tuple[Any, ...]] = {}
         self.observation = np.zeros(len(action_set(self.actions[0]).features), np.float32)
-        self.all_compiled = True  # this battle asks no policy and no Python robot
+        self.direct_step: Callable[..., Any] | None = None  # in a round that asks no policy or Python robot
         self._policies: dict[int, Policy] = {}
         self._robots: dict[int, Robot] = {}
 
@@ -61,23 +70,17 @@ class Match:
         return self.state[0]
 
     @cached_property
-    def compiled_step(self) -> Any:
-        return bind(step, self.battle, then=(NO_ACTION, NO_ACTION, TICKS_PER_STEP, self.observation))
-
-    @cached_property
     def _compiled(self) -> SimpleNamespace:
         return SimpleNamespace(
+            step=bind(_step, self.state, self.observation, then=(NO_ACTION, NO_ACTION, TICKS_PER_STEP)),
             begin_round=bind(begin_round, self.battle),
             observe=bind(_observe_seat, self.battle, then=(0, self.observation)),
             summary=bind(summary, self.battle),
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if name not in ("battle", "compiled_step", "_compiled")
-        }
+        kept = {name: value for name, value in vars(self).items() if name not in ("battle", "_compiled")}
+        return kept | {"direct_step": None}
 
     def start_battle(self, series: int, number: int = 0) -> None:
         """Wipe all memory and seat the players. The series and the number decide all that is random."""
@@ -92,10 +95,9 @@ class Match:
         seed_from(battle["rng"], generator)
         self.players[1] = self.opponents[generator.choice(len(self.opponents), p=self.shares)]
         self.actions[1] = getattr(self.players[1], "actions", "tactical")
-        self._policies, self._robots = {}, {}
+        self._policies, self._robots, self.direct_step = {}, {}, None
         for index in range(2):
             self._seat(index, generator)
-        self.all_compiled = not (self._policies or self._robots)
 
     def _seat(self, index: int, generator: np.random.Generator) -> None:
         seat, player = self.battle["seats"][index], self.players[index]
@@ -123,6 +125,7 @@ class Match:
         if battle["round"] == ROUNDS_PER_BATTLE:
             self.start_battle(int(battle["series"]), int(battle["number"]) + max(len(self.shelf), 1))
         self._compiled.begin_round()
+        self.direct_step = None if self._policies or self._robots else self._compiled.step
 
     def _switch_battle(self) -> None:
         slot = (self._shelve() + 1) % len(self.shelf)
@@ -131,7 +134,6 @@ class Match:
         else:
             _bytes(self.state)[:] = _bytes(self.shelf[slot : slot + 1])
             self.players[1], self.actions[1], self._policies, self._robots = self._seatings[slot]
-            self.all_compiled = not (self._policies or self._robots)
 
     def _shelve(self) -> int:
         slot = int(self.battle["number"]) % len(self.shelf)
@@ -169,17 +171,12 @@ class Match:
             for index, robot in self._robots.items():
                 command(robot, world["tanks"][index])
             span = 1 if self._robots else min(ticks, TICKS_PER_STEP - into_step) if self._policies else ticks
-            reward, terminated, truncated = self.compiled_step(*actions, span, self.observation)
+            reward, terminated, truncated = self._compiled.step(*actions, span)
             total, ticks, actions = total + reward, ticks - span, [NO_ACTION, NO_ACTION]
         return total, bool(terminated), bool(truncated)
 
     def _ask(self, policy: Policy, index: int) -> int:
         return checked_action(policy.act(self.observe(index)), action_set(self.actions[index]).size)
-
-    @property
-    def outcome(self) -> int:
-        """1 if the first seat has won the round, −1 if it has lost, and otherwise 0."""
-        return int(self._compiled.summary()[0])
 
     def result(self) -> dict[str, Any]:
         """The round from the first seat's side: `outcome` 1, 0 or −1, Robocode scores, length and return."""

@@ -6,7 +6,8 @@ from tankq.core.jit import kernel
 from tankq.env.geometry import clamp
 
 FIELD_WIDTH, FIELD_HEIGHT = 800.0, 600.0
-HALF_TANK = 18.0
+TANK_SIZE = 36.0
+HALF_TANK = TANK_SIZE / 2
 BULLET_RADIUS = 3.0
 ROUNDS_PER_BATTLE = 35
 

@@ -5,17 +5,17 @@ import math
 from tankq.core.jit import kernel
 from tankq.core.state import Record
 from tankq.env import rules
-from tankq.env.geometry import QUARTER_TURN, relative
+from tankq.env.geometry import relative
 from tankq.env.senses.outgoing import aim_factor
+from tankq.env.senses.state import SIMPLE_AIMS
 from tankq.env.senses.tracking import enemy_motion, my_motion
-from tankq.env.senses.waves import launch
+from tankq.env.senses.waves import classify, launch
 
 RADAR_OVERSHOOT = math.radians(6)
 WALL_FEELER = 130.0  # a little over the turning radius at full speed
 WALL_MARGIN = 24.0
 FULL_THROTTLE = 100.0
 AIMING_HEAT = 0.35  # three ticks of cooling, in which the gun can swing to any aim
-WAVER = 0.15  # a little, in half-widths of the target: an exact aim lets the enemy shoot our bullets down
 ENERGY_RESERVE = 0.15
 
 
@@ -40,37 +40,51 @@ def orbit_course(
     around = way * math.sqrt(1 - outward * outward)
     dx, dy = around * out_y + outward * out_x, outward * out_y - around * out_x
     for _ in range(2):  # sliding along one wall can lead into the next
-        side = math.copysign(1.0, dx)
-        limit = (rules.FIELD_WIDTH / 2 - WALL_MARGIN - side * (x - rules.FIELD_WIDTH / 2)) / WALL_FEELER
-        if abs(dx) > limit:
-            dx, dy = side * limit, -side * way * math.sqrt(1 - limit * limit)
-        side = math.copysign(1.0, dy)
-        limit = (rules.FIELD_HEIGHT / 2 - WALL_MARGIN - side * (y - rules.FIELD_HEIGHT / 2)) / WALL_FEELER
-        if abs(dy) > limit:
-            dx, dy = side * way * math.sqrt(1 - limit * limit), side * limit
+        dx, dy = _bend(x, rules.FIELD_WIDTH, dx, dy, -way)
+        dy, dx = _bend(y, rules.FIELD_HEIGHT, dy, dx, way)
     return dx, dy
 
 
 @kernel
-def drive_towards(tank: Record, heading: float, distance: float) -> None:
-    """Forwards or in reverse, whichever needs less turning."""
-    turn = relative(heading - tank.heading)
-    backwards = abs(turn) > QUARTER_TURN
-    tank.orders.turn = relative(turn + math.pi) if backwards else turn
-    tank.orders.ahead = -distance if backwards else distance
+def _bend(place: float, size: float, across: float, along: float, way: float) -> tuple[float, float]:
+    """A unit vector's parts across and along the wall it points at, turned until the feeler clears it."""
+    side = math.copysign(1.0, across)
+    limit = (size / 2 - WALL_MARGIN - side * (place - size / 2)) * (1 / WALL_FEELER)
+    if abs(across) > limit:
+        return side * limit, side * way * math.sqrt(1 - limit * limit)
+    return across, along
+
+
+@kernel
+def steer(east: float, north: float, dx: float, dy: float) -> tuple[float, float]:
+    """The gear, 1 or −1, and the lesser turn from one unit vector onto the line of another.
+
+    The sine stands in for the angle: within the 10° that a tank can turn in a tick, they hardly differ.
+    """
+    gear = math.copysign(1.0, dx * east + dy * north)
+    return gear, gear * (dx * north - dy * east)
+
+
+@kernel
+def drive_along(tank: Record, dx: float, dy: float, distance: float) -> None:
+    gear, tank.orders.turn = steer(tank.east, tank.north, dx, dy)
+    tank.orders.ahead = gear * distance
 
 
 @kernel
 def orbit(tank: Record, me: Record, way: float, outward: float, moving: bool) -> None:
     dx, dy = orbit_course(me.x, me.y, me.out_x, me.out_y, way, outward)
-    drive_towards(tank, math.atan2(dx, dy), FULL_THROTTLE if moving else 0.0)
+    drive_along(tank, dx, dy, FULL_THROTTLE if moving else 0.0)
 
 
 @kernel
-def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, error: float) -> float:
-    """Turn the gun by an Aim, off by `error` guess factors, and fire once there. Returns the power fired.
+def shoot(
+    senses: Record, memory: Record, tank: Record, aim: int, power: float, error: float, waver: float
+) -> float:
+    """Turn the gun by an Aim, and fire once there. Returns the power fired.
 
-    A power of 0 holds fire. No shot is stronger than a kill needs, or leaves the tank disabled.
+    The aim is off by `error` guess factors and `waver` half-widths of the target. A power of 0 holds fire.
+    No shot is stronger than a kill needs, or leaves the tank disabled.
     """
     me, enemy = my_motion(senses), enemy_motion(senses)
     power = min(power, max(senses.enemy_energy / 4 + 0.01, rules.MIN_POWER), tank.energy - ENERGY_RESERVE)
@@ -84,10 +98,10 @@ def shoot(senses: Record, memory: Record, tank: Record, aim: int, power: float, 
             x, y = me.x + me.velocity * me.east, me.y + me.velocity * me.north
             wave = senses.sketch
             launch(wave, x, y, senses.time + 1, power, enemy)
-            waver = WAVER * wave.half_width * (senses.time % 5 - 2)
-            heading = wave.bearing + wave.escape * (
-                aim_factor(senses, memory, wave, enemy, aim) + error + waver
-            )
+            if aim >= SIMPLE_AIMS:
+                classify(wave, enemy)
+            factor = aim_factor(senses, memory, wave, enemy, aim) + error + waver * wave.half_width
+            heading = wave.bearing + wave.escape * factor
             senses.aim, senses.aimed_power = aim, power
     tank.orders.turn_gun = relative(heading - tank.gun_heading)
     return fired

@@ -81,7 +81,7 @@ class TankBattles(VectorEnv[Array, Array, Array]):
     def _start_round(self, index: int, seed: int | None = None) -> None:
         env = self.envs[index]
         self._observations[index] = env.reset(seed=seed)[0]
-        self._batched[index] = env.match.all_compiled and not self.render_mode
+        self._batched[index] = env.match.direct_step is not None and not self.render_mode
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if not self._started:
@@ -142,10 +142,8 @@ def _step_battles(
     terminated: Array,
     truncated: Array,
 ) -> None:
-    no_action: Any = np.int64(NO_ACTION)  # as literals, these would have `step` compiled a second time
-    ticks: Any = np.int64(TICKS_PER_STEP)
     for index in range(len(battles)):
         if batched[index]:
             rewards[index], terminated[index], truncated[index] = step(
-                battles[index], actions[index], no_action, ticks, observations[index]
+                battles[index], actions[index], NO_ACTION, TICKS_PER_STEP, observations[index]
             )

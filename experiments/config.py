@@ -8,10 +8,9 @@ from typing import Any, Literal
 
 import tomli_w
 
-from tankq.agent.settings import MAX_SEED, MAX_STEPS, Settings, preset_settings, within
+from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, preset_settings, within
 from tankq.core.errors import TankqError
 
-BATTLE_ID = "TankBattle-v0"
 MAX_FILE_BYTES = 1_000_000
 
 

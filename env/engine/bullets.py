@@ -28,16 +28,48 @@ def fire(world: Record, owner: int) -> None:
     bullet.y = bullet.last_y = tank.y
     bullet.step_x = rules.bullet_speed(power) * math.sin(bullet.heading)
     bullet.step_y = rules.bullet_speed(power) * math.cos(bullet.heading)
+    bullet.contested = False
+    for place in range(world.bullet_count):
+        other = world.bullets[world.flying[place]]
+        if other.owner != owner and _may_meet(bullet, other):
+            bullet.contested = other.contested = True
     world.bullet_count += 1
     world.shots_fired += 1
 
 
 @kernel
+def _may_meet(a: Record, b: Record) -> bool:
+    """Whether they come to where their lines cross within three ticks of each other, or share a line."""
+    cross = a.step_x * b.step_y - a.step_y * b.step_x
+    lag = (b.x - a.x) * (b.step_y - a.step_y) - (b.y - a.y) * (b.step_x - a.step_x)  # in ticks, times `cross`
+    return bool(abs(lag) <= 3 * abs(cross) + 1e-3)
+
+
+@kernel
+def bullets_in_play(world: Record) -> int:
+    """How many might hit a tank or a bullet in this tick."""
+    count = 0
+    for place in range(world.bullet_count):
+        bullet = world.bullets[world.flying[place]]
+        box = world.hulls[1 - bullet.owner]
+        count += bullet.contested | (max(abs(bullet.x - box.box_x), abs(bullet.y - box.box_y)) < _NEAR)
+    return count
+
+
+@kernel
 def fly_bullets(world: Record) -> None:
+    all_live = True
     for place in range(world.bullet_count):
         bullet = world.bullets[world.flying[place]]
         if bullet.live:
             _fly(world, bullet)
+        all_live &= bullet.live
+    if not all_live:
+        _remove_spent(world)
+
+
+@kernel
+def _remove_spent(world: Record) -> None:
     for place in range(world.bullet_count - 1, -1, -1):
         if not world.bullets[world.flying[place]].live:
             world.bullet_count -= 1
@@ -55,13 +87,11 @@ def _fly(world: Record, bullet: Record) -> None:
         _end(world, bullet, Event.BULLET_MISSED)
     elif _reaches(bullet, box) and world.tanks[1 - bullet.owner].alive:
         _hit_tank(world, bullet)
-    else:
+    elif bullet.contested:
         for place in range(world.bullet_count):
             other = world.bullets[world.flying[place]]
-            apart = max(abs(other.x - bullet.x), abs(other.y - bullet.y)) + _NEAR * (
-                other.owner == bullet.owner
-            )
-            if apart < _NEAR and other.live and _paths_cross(bullet, other):
+            near = max(abs(other.x - bullet.x), abs(other.y - bullet.y)) < _NEAR
+            if near and other.owner != bullet.owner and other.live and _paths_cross(bullet, other):
                 _meet(world, bullet, other)
                 _meet(world, other, bullet)
                 break

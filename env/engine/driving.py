@@ -35,7 +35,7 @@ def move_tank(world: Record, index: int) -> None:
         ):
             _hit_wall(tank)
         refresh_box(tank, hull)
-        if world.tanks[1 - index].alive and boxes_overlap(world):
+        if world.tanks[1 - index].alive and boxes_within(world, rules.TANK_SIZE):
             _ram(world, index)
 
     moved = tank.x != x or tank.y != y or tank.heading != heading or tank.gun_heading != gun_heading
@@ -50,9 +50,9 @@ def refresh_box(tank: Record, hull: Record) -> None:
 
 
 @kernel
-def boxes_overlap(world: Record) -> bool:
+def boxes_within(world: Record, distance: float) -> bool:
     a, b = world.hulls[0], world.hulls[1]
-    return bool(max(abs(a.box_x - b.box_x), abs(a.box_y - b.box_y)) < 2 * HALF_TANK)
+    return bool(max(abs(a.box_x - b.box_x), abs(a.box_y - b.box_y)) < distance)
 
 
 @kernel
@@ -61,10 +61,9 @@ def _turn(tank: Record, hull: Record) -> None:
     body = 0.0 if hull.blocked else clip(tank.turn_remaining, rules.body_turn_limit(tank.velocity))
     tank.turn_remaining -= body
     tank.heading = wrap(tank.heading + body)
-    if body != 0 and tank.turn_remaining == 0:
-        compass_point = QUARTER_TURN * math.floor(tank.heading / QUARTER_TURN + 0.5)
-        if abs(tank.heading - compass_point) < _NEARLY_ZERO:
-            tank.heading = wrap(compass_point)
+    compass_point = QUARTER_TURN * np.rint(tank.heading * (1 / QUARTER_TURN))
+    if abs(tank.heading - compass_point) < _NEARLY_ZERO and body != 0 and tank.turn_remaining == 0:
+        tank.heading = wrap(compass_point)
 
     if tank.adjust_gun_for_body:
         tank.gun_turn_remaining -= body

@@ -113,6 +113,7 @@ BULLET = record(
     heading=float,
     power=float,
     live=bool,
+    contested=bool,  # it may meet an enemy bullet
 )
 WORLD = record(
     tanks=(TANK, 2),

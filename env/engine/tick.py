@@ -6,12 +6,14 @@ from tankq.core.jit import kernel
 from tankq.core.rng import below, uniform
 from tankq.core.state import Record, clear
 from tankq.env import rules
-from tankq.env.engine.bullets import fire, fly_bullets
-from tankq.env.engine.driving import boxes_overlap, move_tank, refresh_box
+from tankq.env.engine.bullets import bullets_in_play, fire, fly_bullets
+from tankq.env.engine.driving import boxes_within, move_tank, refresh_box
 from tankq.env.engine.energy import drain
 from tankq.env.engine.radar import scan
 from tankq.env.engine.state import MAX_BULLETS, withdraw_orders
 from tankq.env.geometry import TURN
+
+_RAMMING_RANGE = rules.TANK_SIZE + 4 * rules.MAX_SPEED + 1  # each may move a step, from a box a step stale
 
 
 @kernel
@@ -19,8 +21,8 @@ def start_round(world: Record, rng: Record) -> None:
     clear(world)
     for slot in range(MAX_BULLETS):
         world.flying[slot] = slot
-    margin = 2 * rules.HALF_TANK
-    while boxes_overlap(world):
+    margin = rules.TANK_SIZE
+    while boxes_within(world, rules.TANK_SIZE):
         for index in range(2):
             x = margin + uniform(rng) * (rules.FIELD_WIDTH - 2 * margin)
             y = margin + uniform(rng) * (rules.FIELD_HEIGHT - 2 * margin)
@@ -62,11 +64,15 @@ def obey_orders(world: Record) -> None:
 
 @kernel
 def shuffle(world: Record, rng: Record) -> int:
-    """Put the bullets in a random flying order, and draw the tank that moves first."""
-    for last in range(world.bullet_count - 1, 0, -1):
-        place = below(rng, last + 1)
-        world.flying[place], world.flying[last] = world.flying[last], world.flying[place]
-    return below(rng, 2)
+    """Put the bullets in a random flying order, and draw the tank that moves first.
+
+    Either is left as it is in a tick where the order can change nothing, which is most ticks.
+    """
+    if bullets_in_play(world) > 1:
+        for last in range(world.bullet_count - 1, 0, -1):
+            place = below(rng, last + 1)
+            world.flying[place], world.flying[last] = world.flying[last], world.flying[place]
+    return below(rng, 2) if boxes_within(world, _RAMMING_RANGE) else 0
 
 
 @kernel

@@ -14,7 +14,7 @@ from tankq.env.senses.incoming import soonest_wave
 from tankq.env.senses.outgoing import USUAL_POWER, best_rated_aim, send_wave
 from tankq.env.senses.state import AIM_COUNT, Aim
 from tankq.env.senses.tracking import enemy_motion, my_motion
-from tankq.env.steering import AIMING_HEAT, FULL_THROTTLE, drive_towards, orbit, shoot
+from tankq.env.steering import AIMING_HEAT, FULL_THROTTLE, drive_along, orbit, shoot
 
 POINT_BLANK = 150.0
 BEST_RATED, PATTERN = AIM_COUNT, AIM_COUNT + 1  # two more guns that a style's `aim` can name
@@ -54,7 +54,7 @@ def run_rival(seat: Record, tank: Record, rng: Record) -> None:
     me, enemy = my_motion(senses), enemy_motion(senses)
     if style.movement == Movement.RAM:
         lead = math.asin(clamp(enemy.lateral / rules.MAX_SPEED, -1.0, 1.0)) * min(me.distance / 400, 0.6)
-        drive_towards(tank, enemy.bearing + lead, FULL_THROTTLE)
+        drive_along(tank, math.sin(enemy.bearing + lead), math.cos(enemy.bearing + lead), FULL_THROTTLE)
     else:
         outward = clamp(1.5 * (1 - me.distance / style.distance), -0.35, 0.85)
         outward = min(outward, max(0.35, POINT_BLANK / me.distance))
@@ -78,7 +78,7 @@ def _work_gun(seat: Record, tank: Record, rng: Record) -> None:
         note_motion(seat.patterns, enemy)
         aim = Aim.HEAD_ON.value
         offset += pattern_factor(seat.patterns, enemy, power) if tank.gun_heat < AIMING_HEAT else 0.0
-    fired = shoot(senses, memory, tank, aim, power, offset)
+    fired = shoot(senses, memory, tank, aim, power, offset, 0.0)
     if fired > 0:
         seat.intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
     if Aim.HABIT <= style.aim <= BEST_RATED:

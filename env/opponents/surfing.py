@@ -8,7 +8,7 @@ from tankq.env import rules
 from tankq.env.geometry import clamp, clip, length
 from tankq.env.senses.habits import height
 from tankq.env.senses.waves import place_factor
-from tankq.env.steering import FULL_THROTTLE, orbit_course
+from tankq.env.steering import FULL_THROTTLE, orbit_course, steer
 
 
 @kernel
@@ -38,8 +38,8 @@ def _meeting_place(wave: Record, me: Record, time: int, way: float, outward: flo
         throttle = 0.0
         if way != 0:
             dx, dy = orbit_course(x, y, (x - wave.x) / distance, (y - wave.y) / distance, way, outward)
-            gear = math.copysign(1.0, dx * east + dy * north)
-            sin = clip(gear * (dx * north - dy * east), rules.body_turn_limit(velocity))
+            gear, turn = steer(east, north, dx, dy)
+            sin = clip(turn, rules.body_turn_limit(velocity))
             cos = 1 - sin * sin / 2
             east, north = east * cos + north * sin, north * cos - east * sin
             throttle = gear * FULL_THROTTLE

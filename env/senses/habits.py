@@ -6,12 +6,15 @@ profile blends them all.
 
 import numpy as np
 
-from tankq.core.jit import kernel, vector_kernel
+from tankq.core.jit import kernel
 from tankq.core.state import Array, Record, record
 from tankq.env.geometry import clamp
 
-BINS = 47
-MIDDLE_BIN = BINS // 2
+single = np.float32  # profiles are worked out in single precision, 16 bins at a time where the processor can
+
+MIDDLE_BIN = 23  # guess factor 0. Bin 0 is −1, and the last bin is a spare one just past 1.
+BINS = 2 * MIDDLE_BIN + 2
+_PLACES = np.arange(BINS, dtype=single)
 FAINT = 0.01  # a profile lower than this has no peak to speak of
 BUMP_WIDTH = 1.3  # in half-widths of the target
 
@@ -44,34 +47,41 @@ ROWS = int(FIRST_ROWS[-1])
 
 # A row is a rolling mean over its last `depth` entries. `trust` weighs the segmentations.
 HABITS = record(
-    shares=(np.float32, (ROWS, BINS)),
+    shares=(single, (ROWS, BINS)),
     counts=(float, ROWS),
     trust=(float, SEGMENTATION_COUNT),
     depth=float,
+    bump=(single, BINS),  # scratch space
 )
 
 
-@vector_kernel
-def blend_bump(profile: Array, keep: float, add: float, factor: float, half_width: float) -> None:
-    """profile ← keep · profile + add · a bump of height 1, as wide as a tank, at a guess factor."""
-    centre = (clamp(factor, -1.0, 1.0) + 1) * MIDDLE_BIN
-    steepness = 1 / (BUMP_WIDTH * half_width * MIDDLE_BIN)
-    for index in range(BINS):
-        spread = 1 + ((index - centre) * steepness) ** 2
-        profile[index] = keep * profile[index] + add / (spread * spread)
+@kernel
+def add_bump(profile: Array, weight: float, factor: float, half_width: float) -> None:
+    """Add a bump of this height, as wide as a tank, at a guess factor."""
+    centre = single((clamp(factor, -1.0, 1.0) + 1) * MIDDLE_BIN)
+    steepness = single(1 / (BUMP_WIDTH * half_width * MIDDLE_BIN))
+    for place in range(BINS):
+        offset = (_PLACES[place] - centre) * steepness
+        spread = single(1) + offset * offset
+        profile[place] += single(weight) / (spread * spread)
 
 
 @kernel
 def remember(habits: Record, wave: Record, factor: float) -> None:
+    bump = habits.bump
+    for place in range(BINS):
+        bump[place] = 0
+    add_bump(bump, 1.0, factor, wave.half_width)
     for index in range(SEGMENTATION_COUNT):
         if habits.trust[index] > 0:
             row = wave.rows[index]
             habits.counts[row] = min(habits.counts[row] + 1.0, habits.depth)
-            share = 1 / habits.counts[row]
-            blend_bump(habits.shares[row], 1 - share, share, factor, wave.half_width)
+            share, shares = single(1 / habits.counts[row]), habits.shares[row]
+            for place in range(BINS):
+                shares[place] += share * (bump[place] - shares[place])
 
 
-@vector_kernel
+@kernel
 def recall(habits: Record, wave: Record, profile: Array) -> None:
     """For each guess factor, the share of past entries in situations like the wave's that lay there."""
     total = 0.5  # so that a few entries make a faint profile
@@ -79,28 +89,30 @@ def recall(habits: Record, wave: Record, profile: Array) -> None:
         profile[place] = 0
     for index in range(SEGMENTATION_COUNT):
         row = wave.rows[index]
-        count = habits.counts[row]
-        weight = habits.trust[index] * count / (count + 3)
-        if weight > 0:
-            total += weight
-            share, shares = weight / total, habits.shares[row]
-            for place in range(BINS):
-                profile[place] = (1 - share) * profile[place] + share * shares[place]
+        weight, shares = (
+            habits.trust[index] * habits.counts[row] / (habits.counts[row] + 3),
+            habits.shares[row],
+        )
+        total += weight
+        for place in range(BINS):
+            profile[place] += single(weight) * shares[place]
+    for place in range(BINS):
+        profile[place] *= single(1 / total)
 
 
 @kernel
 def peak(profile: Array) -> float:
     best, highest = MIDDLE_BIN, profile[MIDDLE_BIN]
-    for index in range(BINS):
-        if profile[index] > highest:
-            best, highest = index, profile[index]
+    for place in range(BINS):
+        if profile[place] > highest:
+            best, highest = place, profile[place]
     return best / MIDDLE_BIN - 1
 
 
 @kernel
 def height(profile: Array, factor: float) -> float:
     place = (clamp(factor, -1.0, 1.0) + 1) * MIDDLE_BIN
-    left = min(int(place), BINS - 2)
+    left = int(place)
     return float(profile[left] * (left + 1 - place) + profile[left + 1] * (place - left))
 
 
@@ -110,9 +122,10 @@ def peakedness(profile: Array, factor: float) -> float:
     return (height(profile, factor) / (height(profile, peak(profile)) + FAINT)) ** 2
 
 
-@vector_kernel
+@kernel
 def add_peaks(total: Array, profile: Array, weight: float) -> None:
     """Add where a gun that aims at the profile's peak, as well as it can tell, would fire."""
-    scale = 1 / (height(profile, peak(profile)) + FAINT)
-    for index in range(BINS):
-        total[index] += weight * (scale * profile[index]) ** 4
+    scale = single(1 / (height(profile, peak(profile)) + FAINT))
+    for place in range(BINS):
+        square = (scale * profile[place]) * (scale * profile[place])
+        total[place] += single(weight) * square * square

@@ -4,10 +4,11 @@ from tankq.core.jit import kernel
 from tankq.core.state import Record
 from tankq.env import rules
 from tankq.env.engine.state import Event
-from tankq.env.senses.habits import add_peaks, blend_bump, peakedness, recall, remember
+from tankq.env.senses.habits import add_bump, add_peaks, peakedness, recall, remember
 from tankq.env.senses.state import MAX_WAVES, SIMPLE_AIMS, Aim
 from tankq.env.senses.tracking import enemy_motion, my_motion
 from tankq.env.senses.waves import (
+    classify,
     forget_spent,
     gap,
     heading_factor,
@@ -58,11 +59,12 @@ def _notice_shot(senses: Record, memory: Record, drop: float) -> None:
     senses.enemy_heat = rules.firing_heat(drop)
     wave, target = next_wave(senses.incoming), my_motion(senses, 2)
     launch(wave, shooter.x, shooter.y, senses.time - 1, drop, target)
+    classify(wave, target)
     wave.real, wave.chance = True, hit_chance(memory.enemy_hit_rate, memory.exposed_width, wave.half_width)
     update_average(memory.exposed_width, min(wave.half_width, 1.0), HIT_RATE_DEPTH)
     wave.aims[Aim.HEAD_ON.value] = 0.0
     wave.aims[Aim.LINEAR.value] = leading_factor(wave, target, 0.0)
-    wave.aims[Aim.CIRCULAR.value] = leading_factor(wave, target, target.turn_rate)
+    wave.aims[Aim.CIRCULAR.value] = leading_factor(wave, target, target.turning)
     recall(memory.own_visits, wave, wave.visits)
     recall(memory.own_recent, wave, wave.recent)
     _assess_threat(wave, memory)
@@ -73,7 +75,7 @@ def _assess_threat(wave: Record, memory: Record) -> None:
     """Where this enemy's bullets have gone before, and where the simple aims that explain them point now."""
     recall(memory.enemy_shots, wave, wave.threat)
     for aim in range(SIMPLE_AIMS):
-        blend_bump(wave.threat, 1.0, memory.enemy_aims[aim].value ** 2, wave.aims[aim], wave.half_width)
+        add_bump(wave.threat, memory.enemy_aims[aim].value ** 2, wave.aims[aim], wave.half_width)
     add_peaks(wave.threat, wave.visits, memory.enemy_aims[Aim.HABIT.value].value ** 3)
     add_peaks(wave.threat, wave.recent, memory.enemy_aims[Aim.RECENT.value].value ** 3)
 
@@ -102,7 +104,9 @@ def _learn_from_bullet(senses: Record, memory: Record, event: Record) -> None:
             wave.live = False
             break
     for number in range(waves.oldest, waves.launched):
-        _assess_threat(waves.ring[number % MAX_WAVES], memory)
+        wave = waves.ring[number % MAX_WAVES]
+        if wave.live:
+            _assess_threat(wave, memory)
 
 
 @kernel

@@ -6,6 +6,7 @@ from tankq.env.senses.habits import peak, recall, remember
 from tankq.env.senses.state import AIM_COUNT, MAX_WAVES, Aim
 from tankq.env.senses.tracking import enemy_motion, my_motion
 from tankq.env.senses.waves import (
+    classify,
     forget_spent,
     gap,
     hit_chance,
@@ -27,7 +28,7 @@ def aim_factor(senses: Record, memory: Record, wave: Record, target: Record, aim
     if aim == Aim.HEAD_ON:
         return 0.0
     if aim <= Aim.CIRCULAR:
-        return leading_factor(wave, target, target.turn_rate if aim == Aim.CIRCULAR else 0.0)
+        return leading_factor(wave, target, target.turning if aim == Aim.CIRCULAR else 0.0)
     recall(memory.enemy_visits if aim == Aim.HABIT else memory.enemy_recent, wave, senses.profile)
     return peak(senses.profile)
 
@@ -51,6 +52,7 @@ def send_wave(senses: Record, memory: Record, fired_power: float, rate_aims: boo
     senses.last_wave_time = senses.time
     wave, me, target = next_wave(senses.outgoing), my_motion(senses), enemy_motion(senses, 1)
     launch(wave, me.x, me.y, senses.time, fired_power if fired_power > 0 else USUAL_POWER, target)
+    classify(wave, target)
     wave.real = fired_power > 0
     wave.chance = hit_chance(memory.aim_ratings[senses.aim], memory.rated_width, wave.half_width)
     wave.rated = rate_aims and wave.real  # a target that dodges shots is easy to hit with no bullet

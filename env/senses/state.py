@@ -24,16 +24,15 @@ class Aim(IntEnum):
 SIMPLE_AIMS, AIM_COUNT = 3, len(Aim)
 
 # One tank at one tick, as the other sees it. (east, north) is the unit vector along its heading, and
-# (out_x, out_y) the one from the other tank to it.
+# (out_x, out_y) the one from the other tank to it. `turning` is the sine of its last turn.
 # `lateral` is its clockwise speed round the other, and `direction` the sign that speed last had.
 MOTION = record(
     x=float,
     y=float,
-    heading=float,
     east=float,
     north=float,
     velocity=float,
-    turn_rate=float,
+    turning=float,
     acceleration=float,
     bearing=float,
     distance=float,

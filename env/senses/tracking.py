@@ -4,7 +4,7 @@ import math
 
 from tankq.core.jit import kernel
 from tankq.core.state import Record
-from tankq.env.geometry import length, relative
+from tankq.env.geometry import bearing_of, length
 from tankq.env.rules import FIELD_HEIGHT, FIELD_WIDTH, HALF_TANK
 from tankq.env.senses.state import HISTORY
 
@@ -27,7 +27,7 @@ def track(senses: Record, tank: Record) -> None:
     me_before, enemy_before = my_motion(senses), enemy_motion(senses)
     senses.time = tank.time
     me, enemy = my_motion(senses), enemy_motion(senses)
-    me.x, me.y, me.heading, me.velocity = tank.x, tank.y, tank.heading, tank.velocity
+    me.x, me.y, me.velocity = tank.x, tank.y, tank.velocity
     me.east, me.north = tank.east, tank.north
     if tank.scanned:
         bearing, distance = tank.heading + tank.scan.bearing, tank.scan.distance
@@ -36,9 +36,9 @@ def track(senses: Record, tank: Record) -> None:
     else:
         enemy.x = enemy_before.x if senses.found else FIELD_WIDTH / 2
         enemy.y = enemy_before.y if senses.found else FIELD_HEIGHT / 2
-        bearing = math.atan2(enemy.x - tank.x, enemy.y - tank.y)
+        bearing = bearing_of(enemy.x - tank.x, enemy.y - tank.y)
         distance = max(length(enemy.x - tank.x, enemy.y - tank.y), HALF_TANK)
-    enemy.heading, enemy.velocity = tank.scan.heading, tank.scan.velocity  # the last scan stays on the tank
+    enemy.velocity = tank.scan.velocity  # the last scan stays on the tank
     enemy.east, enemy.north = tank.echo.east, tank.echo.north
     east, north = (enemy.x - tank.x) / distance, (enemy.y - tank.y) / distance
     _describe(enemy, enemy_before, bearing, distance, east, north)
@@ -50,7 +50,7 @@ def _describe(
     now: Record, before: Record, bearing: float, distance: float, out_x: float, out_y: float
 ) -> None:
     now.bearing, now.distance, now.out_x, now.out_y = bearing, distance, out_x, out_y
-    now.turn_rate = relative(now.heading - before.heading)
+    now.turning = now.east * before.north - now.north * before.east
     now.acceleration = abs(now.velocity) - abs(before.velocity)
     now.since_braking = 0 if now.acceleration < -STILL else before.since_braking + 1
     now.lateral = now.velocity * (now.east * out_y - now.north * out_x)

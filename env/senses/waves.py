@@ -4,13 +4,14 @@ import math
 
 from tankq.core.jit import kernel
 from tankq.core.state import Record
-from tankq.env.geometry import clamp, clip, length, relative
+from tankq.env.geometry import bearing_of, clamp, clip, length, relative
 from tankq.env.rules import FIELD_HEIGHT, FIELD_WIDTH, HALF_TANK, MAX_BODY_TURN, MAX_SPEED, bullet_speed
 from tankq.env.senses.habits import FIRST_ROWS, SEGMENTATION_COUNT, STRIDES
 from tankq.env.senses.state import MAX_WAVES
 from tankq.env.senses.tracking import orbit_room
 
 TARGET_RADIUS = 22.0  # half the width of a hit box, averaged over the sides it can be seen from
+MAX_TURNING = math.sin(MAX_BODY_TURN)
 
 
 @kernel
@@ -31,10 +32,14 @@ def launch(wave: Record, x: float, y: float, time: int, power: float, target: Re
     """Start a wave from (x, y) at a `target` as its shooter last saw it."""
     wave.x, wave.y, wave.time, wave.power, wave.speed = x, y, time, power, bullet_speed(power)
     wave.live, wave.real, wave.passed = True, False, False
-    wave.bearing = math.atan2(target.x - x, target.y - y)
+    wave.bearing = bearing_of(target.x - x, target.y - y)
     wave.escape = target.direction * math.asin(MAX_SPEED / wave.speed)
     wave.half_width = TARGET_RADIUS / (target.distance * abs(wave.escape))
 
+
+@kernel
+def classify(wave: Record, target: Record) -> None:
+    """Find the rows of the tables of habits for the situation in which the wave was launched."""
     flight = target.distance / wave.speed
     levels = (  # of the TRAITS, in their order. The odd cuts keep clear of values that occur exactly.
         int((abs(target.lateral) + 1.1) / 2),
@@ -64,15 +69,16 @@ def heading_factor(wave: Record, heading: float) -> float:
 
 @kernel
 def place_factor(wave: Record, x: float, y: float) -> float:
-    return heading_factor(wave, math.atan2(x - wave.x, y - wave.y))
+    return heading_factor(wave, bearing_of(x - wave.x, y - wave.y))
 
 
 @kernel
-def leading_factor(wave: Record, target: Record, turn_rate: float) -> float:
-    """Where the wave meets a target that keeps its speed and this turn rate, and stops at walls."""
+def leading_factor(wave: Record, target: Record, turning: float) -> float:
+    """Where the wave meets a target that keeps its speed and this `turning`, and stops at walls."""
     x, y = target.x, target.y
     dx, dy = target.velocity * target.east, target.velocity * target.north
-    sin, cos = math.sin(clip(turn_rate, MAX_BODY_TURN)), math.cos(clip(turn_rate, MAX_BODY_TURN))
+    sin = clip(turning, MAX_TURNING)
+    cos = math.sqrt(1 - sin * sin)
     radius = 0.0
     while radius * radius < (x - wave.x) ** 2 + (y - wave.y) ** 2:
         radius += wave.speed

@@ -34,7 +34,7 @@ class Scene:
 
     @property
     def verdict(self) -> str:
-        outcome = self.match.outcome
+        outcome = self.match.result()["outcome"]
         return f"{name_of(self.match.players[outcome < 0])} wins" if outcome else "a draw"
 
     def tick(self) -> None:
@@ -64,7 +64,7 @@ class Scene:
         return self.canvas
 
     def _draw_verdict(self) -> None:
-        outcome, canvas = self.match.outcome, self.field.canvas
+        outcome, canvas = self.match.result()["outcome"], self.field.canvas
         colour = SEATS[outcome < 0] if outcome else TEXT
         words = lettering(self.verdict, 30, colour, True, 600)
         tanks_are_low = self.field.world["tanks"]["y"].mean() < canvas.height / 2

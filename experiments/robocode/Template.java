@@ -109,7 +109,7 @@ public class ${name} extends AdvancedRobot {
             searchX = fieldWidth * (0.1 + 0.8 * Utils.getRandom().nextDouble());
             searchY = fieldHeight * (0.1 + 0.8 * Utils.getRandom().nextDouble());
         }
-        driveTowards(atan2(searchX - tank.x, searchY - tank.y), FULL_THROTTLE);
+        driveAlong(atan2(searchX - tank.x, searchY - tank.y), FULL_THROTTLE);
     }
 
     // ---- env/battle.py
@@ -159,7 +159,7 @@ public class ${name} extends AdvancedRobot {
     // ---- env/senses/state.py and memory.py
 
     static final class Motion {
-        double x, y, heading, velocity, turnRate, acceleration, bearing, distance, outX, outY, lateral, advancing;
+        double x, y, heading, velocity, turning, acceleration, bearing, distance, outX, outY, lateral, advancing;
         double direction = 1;
         int sinceBraking;
     }
@@ -227,22 +227,24 @@ public class ${name} extends AdvancedRobot {
         }
     }
 
-    static void blendBump(float[] profile, double keep, double add, double factor, double halfWidth) {
-        double centre = (clamp(factor, -1, 1) + 1) * MIDDLE_BIN;
-        double steepness = 1 / (BUMP_WIDTH * halfWidth * MIDDLE_BIN);
-        for (int index = 0; index < BINS; index++) {
-            double spread = 1 + square((index - centre) * steepness);
-            profile[index] = (float) (keep * profile[index] + add / (spread * spread));
+    static void addBump(float[] profile, double weight, double factor, double halfWidth) {
+        float centre = (float) ((clamp(factor, -1, 1) + 1) * MIDDLE_BIN);
+        float steepness = (float) (1 / (BUMP_WIDTH * halfWidth * MIDDLE_BIN));
+        for (int place = 0; place < BINS; place++) {
+            float offset = (place - centre) * steepness, spread = 1 + offset * offset;
+            profile[place] += (float) weight / (spread * spread);
         }
     }
 
     static void remember(Habits habits, Wave wave, double factor) {
+        float[] bump = new float[BINS];
+        addBump(bump, 1, factor, wave.halfWidth);
         for (int index = 0; index < SEGMENTATION_COUNT; index++) {
             if (habits.trust[index] > 0) {
                 int row = wave.rows[index];
                 habits.counts[row] = min(habits.counts[row] + 1, habits.depth);
-                double share = 1 / habits.counts[row];
-                blendBump(habits.shares[row], 1 - share, share, factor, wave.halfWidth);
+                float share = (float) (1 / habits.counts[row]), shares[] = habits.shares[row];
+                for (int place = 0; place < BINS; place++) shares[place] += share * (bump[place] - shares[place]);
             }
         }
     }
@@ -253,14 +255,10 @@ public class ${name} extends AdvancedRobot {
         for (int index = 0; index < SEGMENTATION_COUNT; index++) {
             int row = wave.rows[index];
             double count = habits.counts[row], weight = habits.trust[index] * count / (count + 3);
-            if (weight > 0) {
-                total += weight;
-                double share = weight / total;
-                for (int place = 0; place < BINS; place++) {
-                    profile[place] = (float) ((1 - share) * profile[place] + share * habits.shares[row][place]);
-                }
-            }
+            total += weight;
+            for (int place = 0; place < BINS; place++) profile[place] += (float) weight * habits.shares[row][place];
         }
+        for (int place = 0; place < BINS; place++) profile[place] *= (float) (1 / total);
     }
 
     static double peak(float[] profile) {
@@ -271,7 +269,7 @@ public class ${name} extends AdvancedRobot {
 
     static double height(float[] profile, double factor) {
         double place = (clamp(factor, -1, 1) + 1) * MIDDLE_BIN;
-        int left = min((int) place, BINS - 2);
+        int left = (int) place;
         return profile[left] * (left + 1 - place) + profile[left + 1] * (place - left);
     }
 
@@ -280,8 +278,11 @@ public class ${name} extends AdvancedRobot {
     }
 
     static void addPeaks(float[] total, float[] profile, double weight) {
-        double scale = 1 / (height(profile, peak(profile)) + FAINT);
-        for (int index = 0; index < BINS; index++) total[index] += weight * square(square(scale * profile[index]));
+        float scale = (float) (1 / (height(profile, peak(profile)) + FAINT));
+        for (int place = 0; place < BINS; place++) {
+            float square = (scale * profile[place]) * (scale * profile[place]);
+            total[place] += (float) weight * square * square;
+        }
     }
 
     // ---- env/senses/tracking.py
@@ -326,7 +327,7 @@ public class ${name} extends AdvancedRobot {
         now.distance = distance;
         now.outX = outX;
         now.outY = outY;
-        now.turnRate = relative(now.heading - before.heading);
+        now.turning = sin(now.heading - before.heading);
         now.acceleration = abs(now.velocity) - abs(before.velocity);
         now.sinceBraking = now.acceleration < -STILL ? 0 : before.sinceBraking + 1;
         now.lateral = now.velocity * sin(now.heading - bearing);
@@ -369,7 +370,9 @@ public class ${name} extends AdvancedRobot {
         wave.bearing = atan2(target.x - x, target.y - y);
         wave.escape = target.direction * asin(MAX_SPEED / wave.speed);
         wave.halfWidth = TARGET_RADIUS / (target.distance * abs(wave.escape));
+    }
 
+    void classify(Wave wave, Motion target) {
         double flight = target.distance / wave.speed;
         double[] levels = { // of the TRAITS, in their order: each is rounded down and kept within its range below
             (abs(target.lateral) + 1.1) / 2,
@@ -398,10 +401,10 @@ public class ${name} extends AdvancedRobot {
         return headingFactor(wave, atan2(x - wave.x, y - wave.y));
     }
 
-    double leadingFactor(Wave wave, Motion target, double turnRate) {
+    double leadingFactor(Wave wave, Motion target, double turning) {
         double x = target.x, y = target.y;
         double dx = target.velocity * sin(target.heading), dy = target.velocity * cos(target.heading);
-        double sin = sin(clip(turnRate, MAX_BODY_TURN)), cos = cos(clip(turnRate, MAX_BODY_TURN));
+        double sin = clip(turning, MAX_TURNING), cos = otherSide(sin);
         for (double radius = 0; radius * radius < square(x - wave.x) + square(y - wave.y); radius += wave.speed) {
             double turnedX = dx * cos + dy * sin;
             dy = dy * cos - dx * sin;
@@ -463,10 +466,11 @@ public class ${name} extends AdvancedRobot {
         Wave wave = nextWave(incoming);
         Motion target = myMotion(2);
         launch(wave, shooter.x, shooter.y, time - 1, drop, target);
+        classify(wave, target);
         updateAverage(exposedWidth, min(wave.halfWidth, 1), HIT_RATE_DEPTH);
         wave.aims[Aim.HEAD_ON] = 0;
         wave.aims[Aim.LINEAR] = leadingFactor(wave, target, 0);
-        wave.aims[Aim.CIRCULAR] = leadingFactor(wave, target, target.turnRate);
+        wave.aims[Aim.CIRCULAR] = leadingFactor(wave, target, target.turning);
         recall(ownVisits, wave, wave.visits);
         recall(ownRecent, wave, wave.recent);
         assessThreat(wave);
@@ -475,7 +479,7 @@ public class ${name} extends AdvancedRobot {
     static void assessThreat(Wave wave) {
         recall(enemyShots, wave, wave.threat);
         for (int aim = 0; aim < SIMPLE_AIMS; aim++) {
-            blendBump(wave.threat, 1, square(enemyAims[aim].value), wave.aims[aim], wave.halfWidth);
+            addBump(wave.threat, square(enemyAims[aim].value), wave.aims[aim], wave.halfWidth);
         }
         addPeaks(wave.threat, wave.visits, pow(enemyAims[Aim.HABIT].value, 3));
         addPeaks(wave.threat, wave.recent, pow(enemyAims[Aim.RECENT].value, 3));
@@ -501,7 +505,7 @@ public class ${name} extends AdvancedRobot {
                 break;
             }
         }
-        for (Wave wave : incoming) assessThreat(wave);
+        for (Wave wave : incoming) if (wave.live) assessThreat(wave);
     }
 
     static void noteVisit(Wave wave, Motion me) {
@@ -543,7 +547,7 @@ public class ${name} extends AdvancedRobot {
 
     double aimFactor(Wave wave, Motion target, int aim) {
         if (aim == Aim.HEAD_ON) return 0;
-        if (aim <= Aim.CIRCULAR) return leadingFactor(wave, target, aim == Aim.CIRCULAR ? target.turnRate : 0);
+        if (aim <= Aim.CIRCULAR) return leadingFactor(wave, target, aim == Aim.CIRCULAR ? target.turning : 0);
         recall(aim == Aim.HABIT ? enemyVisits : enemyRecent, wave, profile);
         return peak(profile);
     }
@@ -560,6 +564,7 @@ public class ${name} extends AdvancedRobot {
         Wave wave = nextWave(outgoing);
         Motion me = myMotion(0), target = enemyMotion(1);
         launch(wave, me.x, me.y, time, firedPower > 0 ? firedPower : USUAL_POWER, target);
+        classify(wave, target);
         wave.real = firedPower > 0;
         wave.chance = hitChance(aimRatings[lastAim], ratedWidth, wave.halfWidth);
         if (wave.real) {
@@ -709,18 +714,17 @@ public class ${name} extends AdvancedRobot {
     /** Of a unit vector. */
     static double otherSide(double side) { return sqrt(max(1 - side * side, 0)); }
 
-    void driveTowards(double heading, double distance) {
-        double turn = relative(heading - tank.heading);
-        boolean backwards = abs(turn) > QUARTER_TURN;
-        setTurnRightRadians(backwards ? relative(turn + PI) : turn);
-        setAhead(backwards ? -distance : distance);
+    void driveAlong(double heading, double distance) {
+        double gear = copySign(1, cos(heading - tank.heading));
+        setTurnRightRadians(gear * sin(heading - tank.heading));
+        setAhead(gear * distance);
     }
 
     void orbit(Motion me, double way, double outward, boolean moving) {
-        driveTowards(orbitCourse(me.x, me.y, me.outX, me.outY, way, outward), moving ? FULL_THROTTLE : 0);
+        driveAlong(orbitCourse(me.x, me.y, me.outX, me.outY, way, outward), moving ? FULL_THROTTLE : 0);
     }
 
-    double shoot(int aim, double power) {
+    double shoot(int aim, double power, double waver) {
         Motion enemy = enemyMotion(0);
         power = min(min(power, max(enemyEnergy / 4 + 0.01, MIN_POWER)), tank.energy - ENERGY_RESERVE);
         boolean ready = lastAim == aim && abs(aimedPower - power) < 0.15 && aimedPower > 0;
@@ -733,8 +737,8 @@ public class ${name} extends AdvancedRobot {
             } else {
                 double x = tank.x + tank.velocity * sin(tank.heading), y = tank.y + tank.velocity * cos(tank.heading);
                 launch(sketch, x, y, time + 1, power, enemy);
-                double waver = WAVER * sketch.halfWidth * (time % 5 - 2);
-                heading = sketch.bearing + sketch.escape * (aimFactor(sketch, enemy, aim) + waver);
+                classify(sketch, enemy);
+                heading = sketch.bearing + sketch.escape * (aimFactor(sketch, enemy, aim) + waver * sketch.halfWidth);
                 lastAim = aim;
                 aimedPower = power;
             }
@@ -767,7 +771,7 @@ public class ${name} extends AdvancedRobot {
             orbit(me, move < Move.BACK_CLOSING ? ahead : -ahead, outward[move % 3], true);
         }
         double power = gun > 0 ? POWERS[(gun - 1) / AIMS_OFFERED] : 0;
-        return shoot(FIRST_RATED_AIM + floorMod(gun - 1, AIMS_OFFERED), power);
+        return shoot(FIRST_RATED_AIM + floorMod(gun - 1, AIMS_OFFERED), power, WAVER * (time % 5 - 2));
     }
 
     // ---- agent/q_function.py, nets/layers.py and nets/activations.py

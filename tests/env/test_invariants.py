@@ -3,7 +3,6 @@
 import itertools
 import math
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,9 +89,7 @@ def random_round(battle, actions, observation):
     steps = strays = 0
     while True:
         action = below(battle.rng, actions)
-        reward, terminated, truncated = step(
-            battle, action, np.int64(NO_ACTION), np.int64(TICKS_PER_STEP), observation
-        )
+        reward, terminated, truncated = step(battle, action, NO_ACTION, TICKS_PER_STEP, observation)
         steps += 1
         strays += not math.isfinite(reward)
         for value in observation:

@@ -63,7 +63,7 @@ def test_battles_that_change_between_compiled_and_python_opponents_equal_those_o
     native.reset(seed=0), sync.reset(seed=0)
     met = set()
     for _ in range(4):  # battles of 35 rounds, each of three steps and a reset
-        met |= {(index, env.match.all_compiled) for index, env in enumerate(native.envs)}
+        met |= {(index, env.match.direct_step is None) for index, env in enumerate(native.envs)}
         assert step_together(native, sync, 35 * 4)[1] > 200
     assert len(met) > 6
 

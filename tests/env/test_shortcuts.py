@@ -1,0 +1,87 @@
+"""The battle skips work that can change nothing. Each shortcut is held to the long way round."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from tankq.core.jit import entry, kernel
+from tankq.core.state import copy_into
+from tankq.env.battle import give_orders, sense
+from tankq.env.engine.state import WORLD, Event, total_score
+from tankq.env.engine.tick import obey_orders, resolve, shuffle
+from tankq.env.geometry import bearing_of, relative
+from tankq.env.match import Match
+from tankq.env.players import built_in
+
+lengths = st.floats(-5000, 5000).filter(lambda length: length == 0 or abs(length) > 1e-9)
+
+
+@given(lengths, lengths)
+@example(0.0, -1.0)
+@example(-1.0, 0.0)
+@example(math.tan(math.pi / 8), 1.0)
+def test_bearing_of_is_the_arc_tangent(dx, dy):
+    if dx or dy:
+        assert bearing_of(dx, dy) == pytest.approx(math.atan2(dx, dy), abs=1e-10)
+
+
+@given(st.floats(-50, 50))
+@example(math.pi)
+def test_relative_keeps_the_direction_and_goes_the_short_way(angle):
+    assert abs(relative(angle)) <= math.pi + 1e-12
+    assert math.remainder(relative(angle) - angle, math.tau) == pytest.approx(0, abs=1e-12)
+
+
+@kernel
+def differ(world, twin):
+    found = world.bullet_count != twin.bullet_count
+    for index in range(2):
+        a, b = world.tanks[index], twin.tanks[index]
+        found |= a.x != b.x or a.y != b.y or a.energy != b.energy or a.event_count != b.event_count
+        found |= total_score(world.scores[index]) != total_score(twin.scores[index])
+    return found
+
+
+@entry
+def round_beside_a_twin(battle, world_bytes, twin, twin_bytes):
+    """The twin tests every pair of bullets, and reverses each order that was not drawn.
+
+    Returns the ticks in which it came out differently, and the bullets that met.
+    """
+    world, differences, meetings = battle.world, 0, 0
+    while not world.over:
+        for index in range(2):
+            give_orders(battle.seats[index], world.tanks[index], battle.rng)
+        obey_orders(world)
+        undrawn = battle.rng.state
+        first_mover = shuffle(world, battle.rng)
+        copy_into(twin_bytes, world_bytes)
+        none_drawn = battle.rng.state == undrawn
+        for place in range(world.bullet_count):
+            twin.bullets[world.flying[place]].contested = True
+            twin.flying[place] = world.flying[world.bullet_count - 1 - place if none_drawn else place]
+        resolve(world, first_mover)
+        resolve(twin, 1 - first_mover if none_drawn else first_mover)
+        differences += differ(world, twin)
+        for index in range(2):
+            sense(battle.seats[index], world.tanks[index])
+        for index in range(twin.tanks[0].event_count):
+            meetings += twin.tanks[0].events[index].kind == Event.BULLET_HIT_BULLET
+    return differences, meetings
+
+
+def test_skipped_shuffles_and_bullet_pairs_change_nothing():
+    twin, totals = np.zeros(1, WORLD), np.zeros(2, int)
+    for player, opponent in ("fire", "trackfire"), ("rammer", "ramfire"), ("random", "circler"):
+        match = Match(built_in(player)[0], opponent)
+        world_bytes = match.state["world"].view(np.uint8)
+        match.start_battle(0)
+        for _ in range(1000):
+            match.start_round()
+            totals += round_beside_a_twin(match.battle, world_bytes, twin[0], twin.view(np.uint8))
+    differences, meetings = totals
+    assert differences == 0
+    assert meetings > 50
