@@ -54,9 +54,18 @@ def find_player(name: str, actions: str = "tactical") -> Player:
     return player
 
 
+def _is_reserved(name: str) -> bool:
+    return is_built_in(name) or plain_name(name) in ("champion", "self")
+
+
+def player_name(folder: Path) -> str:
+    """What to type for a run, which must not be taken for the built-in player of the same name."""
+    return f"./{folder}" if _is_reserved(str(folder)) else str(folder)
+
+
 def usual_opponents(player: str) -> tuple[str, ...]:
     """Those that a run was trained against, or else the whole ladder."""
-    is_run = not is_built_in(player) and Run(Path(player)).config_file.is_file()
+    is_run = not _is_reserved(player) and Run(Path(player)).config_file.is_file()
     names = dict.fromkeys(Run(Path(player)).config().opponent if is_run else ())
     steady = tuple(name for name in names if plain_name(name) not in ("self", "variants"))
     return steady or ("samples", "rivals")

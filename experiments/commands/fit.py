@@ -50,6 +50,7 @@ def main(arguments: list[str]) -> None:
     from tankq.experiments.console import announce_compiling, messages, quoted, results
     from tankq.experiments.figures import save_figure
     from tankq.experiments.fitting import fit_network, network_config, save_fit
+    from tankq.experiments.players import player_name
     from tankq.experiments.plots import plot_fit
     from tankq.experiments.tables import load_table
     from tankq.experiments.training import Training
@@ -70,7 +71,7 @@ def main(arguments: list[str]) -> None:
     with run.locked():
         run.require_unused()
         save_fit(run, training, errors)
-    folder = quoted(run.folder)
+    folder = quoted(player_name(run.folder))
     results.print(
         f"Fitted {run.folder}: RMS error {errors[0]:.4f} in the first epoch, {errors[-1]:.4f} in the last"
     )

@@ -130,8 +130,9 @@ def _train(training: "Training", run: Run, log: "TensorBoardLog | None") -> None
 
 def _conclude(training: "Training", run: Run, pictures: bool) -> None:
     from tankq.experiments.console import quoted, results
+    from tankq.experiments.players import player_name
 
-    config, folder = training.config, quoted(run.folder)
+    config, folder = training.config, quoted(player_name(run.folder))
     results.print(f"Trained {training.agent.steps:,} steps in {training.seconds:.0f} s, into {run.folder}")
     if pictures:
         from tankq.experiments.pictures import draw_pictures

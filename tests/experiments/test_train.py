@@ -8,6 +8,7 @@ import pytest
 from tankq.agent import Agent
 from tankq.agent.settings import PRESETS
 from tankq.experiments.config import Config
+from tankq.experiments.players import find_player
 from tankq.experiments.runs import Run
 
 QUICK = ("--opponent", "walls", "--eval-rounds", 2)
@@ -21,6 +22,12 @@ def quick_baselines(monkeypatch):
 
 def weights(folder):
     return Agent.load(folder).learner.q.net.hidden_weights
+
+
+@pytest.mark.parametrize("name", ["champion", "Tracker"])
+def test_a_run_named_like_a_built_in_player_is_offered_by_its_path(cli, name):
+    offered = cli.train(*QUICK, "--steps", 100, "--out", name).out.partition("tankq watch ")[2].split()[0]
+    assert find_player(offered).steps == 100
 
 
 def test_a_run_folder_has_everything_and_train_says_what_next(cli):
