@@ -29,6 +29,7 @@ class Row:
     at_least: float | None = None
     at_most: float | None = None
     max_repeats: int | None = None  # where samples are dear
+    samples_per_repeat: int = 1  # more where they differ widely
 
     @property
     def is_rate(self) -> bool:
@@ -112,7 +113,7 @@ def measure(row: Row, effort: Effort, peers: bool = True) -> Result:
     figures = [Figure(side.name, effort.cap) for side in sides]
     with contextlib.ExitStack() as stack:
         sources = [stack.enter_context(contextlib.closing(side.sample(effort))) for side in sides]
-        for _ in range(min(effort.repeats, row.max_repeats or effort.repeats)):
+        for _ in range(min(effort.repeats, row.max_repeats or effort.repeats) * row.samples_per_repeat):
             for figure, source in zip(figures, sources, strict=True):
                 try:
                     if not figure.missing:

@@ -74,8 +74,15 @@ SPEEDS = (
             Side("SB3 PPO", partial(sb3_peer.seconds_to_win, sb3_peer.TUNED_PPO)),
         ),
         at_least=20,
+        samples_per_repeat=8,
     ),
-    Row("time-to-win-default", "the same at the default settings", "s", partial(learning.seconds_to_win, {})),
+    Row(
+        "time-to-win-default",
+        "the same at the default settings",
+        "s",
+        partial(learning.seconds_to_win, {}),
+        samples_per_repeat=8,
+    ),
     Row(
         "env-step",
         "env.step through gymnasium.make",
