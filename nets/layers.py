@@ -82,6 +82,8 @@ def weigh_rows(factors: Array, rows: Array, out: Array) -> None:
         out[unit] = out.dtype.type(0) if in_fours else factors[0] * rows[0, unit]
     for row in range(0, in_fours, 4):
         a, b, c, d = factors[row], factors[row + 1], factors[row + 2], factors[row + 3]
+        if a == b == c == d == 0:  # as most outputs' errors are, in Q-learning
+            continue
         first, second, third, fourth = rows[row], rows[row + 1], rows[row + 2], rows[row + 3]
         for unit in range(len(out)):
             out[unit] += a * first[unit] + b * second[unit] + c * third[unit] + d * fourth[unit]
