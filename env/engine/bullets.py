@@ -52,7 +52,7 @@ def bullets_in_play(world: Record) -> int:
     for place in range(world.bullet_count):
         bullet = world.bullets[world.flying[place]]
         box = world.hulls[1 - bullet.owner]
-        count += bullet.contested | (max(abs(bullet.x - box.box_x), abs(bullet.y - box.box_y)) < _NEAR)
+        count += bullet.contested | _is_near(bullet.x - box.box_x, bullet.y - box.box_y)
     return count
 
 
@@ -90,7 +90,7 @@ def _fly(world: Record, bullet: Record) -> None:
     elif bullet.contested:
         for place in range(world.bullet_count):
             other = world.bullets[world.flying[place]]
-            near = max(abs(other.x - bullet.x), abs(other.y - bullet.y)) < _NEAR
+            near = _is_near(other.x - bullet.x, other.y - bullet.y)
             if near and other.owner != bullet.owner and other.live and _paths_cross(bullet, other):
                 _meet(world, bullet, other)
                 _meet(world, other, bullet)
@@ -98,11 +98,14 @@ def _fly(world: Record, bullet: Record) -> None:
 
 
 @kernel
+def _is_near(dx: float, dy: float) -> bool:
+    return max(abs(dx), abs(dy)) < _NEAR
+
+
+@kernel
 def _reaches(bullet: Record, box: Record) -> bool:
     x, y = bullet.last_x - box.box_x, bullet.last_y - box.box_y
-    return max(abs(x), abs(y)) < _NEAR and segment_meets_square(
-        x, y, bullet.step_x, bullet.step_y, rules.HALF_TANK
-    )
+    return _is_near(x, y) and segment_meets_square(x, y, bullet.step_x, bullet.step_y, rules.HALF_TANK)
 
 
 @kernel

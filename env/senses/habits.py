@@ -89,10 +89,8 @@ def recall(habits: Record, wave: Record, profile: Array) -> None:
         profile[place] = 0
     for index in range(SEGMENTATION_COUNT):
         row = wave.rows[index]
-        weight, shares = (
-            habits.trust[index] * habits.counts[row] / (habits.counts[row] + 3),
-            habits.shares[row],
-        )
+        count, shares = habits.counts[row], habits.shares[row]
+        weight = habits.trust[index] * count / (count + 3)
         total += weight
         for place in range(BINS):
             profile[place] += single(weight) * shares[place]
