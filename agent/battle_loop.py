@@ -7,18 +7,18 @@ from tankq.agent.learning import Learner, learn
 from tankq.agent.policy import Policy
 from tankq.agent.q_function import QFunction, evaluate
 from tankq.core.jit import bind, entry
-from tankq.core.state import Array, Record
-from tankq.env.actions import TICKS_PER_STEP
+from tankq.core.state import AnyRecord, Array
 from tankq.env.battle import NO_ACTION, Driver, observe_seat, step
 from tankq.env.match import Match
 from tankq.env.players import Script
+from tankq.env.robot.actions import TICKS_PER_STEP
 
 GREEDY = -1  # as `stop`: play the whole round, without exploring or learning
 
 
 @entry
 def run_round(
-    battle: Record, learner: Learner, seen: Array, rival: QFunction, rival_seen: Array, stop: int
+    battle: AnyRecord, learner: Learner, seen: Array, rival: QFunction, rival_seen: Array, stop: int
 ) -> bool:
     """Play and learn until the round ends (True), or until step `stop`. `rival` drives a POLICY opponent."""
     action, rival_action = learner.progress.action, NO_ACTION

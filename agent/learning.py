@@ -10,7 +10,7 @@ from tankq.agent.settings import Settings
 from tankq.core.errors import TankqError
 from tankq.core.jit import entry, kernel
 from tankq.core.rng import RNG, below, seed_from, uniform
-from tankq.core.state import Array, Record, copy_into, new, record
+from tankq.core.state import AnyRecord, Array, copy_into, new_untyped, record
 
 MAX_REPLAY_NUMBERS = 400_000_000
 
@@ -51,8 +51,8 @@ class Replay(NamedTuple):
 
 
 class Learner(NamedTuple):
-    plan: Record
-    progress: Record
+    plan: AnyRecord
+    progress: AnyRecord
     q: QFunction
     observation: Array  # in which `progress.action` was chosen
     target: QFunction | None  # code for a part that is None is never compiled
@@ -60,7 +60,7 @@ class Learner(NamedTuple):
 
 
 def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
-    plan, progress, q = new(PLAN), new(PROGRESS), new_q_function(settings, problem, seed)
+    plan, progress, q = new_untyped(PLAN), new_untyped(PROGRESS), new_q_function(settings, problem, seed)
     for name in PLAN.names or ():
         plan[name] = settings.algorithm == "sarsa" if name == "sarsa" else getattr(settings, name)
     seed_from(progress.rng, np.random.default_rng([seed, 1]))
@@ -75,7 +75,7 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
 
 
 @kernel
-def scheduled(plan: Record, steps: int) -> tuple[float, float]:
+def scheduled(plan: AnyRecord, steps: int) -> tuple[float, float]:
     """ε and the learning rate after this many steps."""
     done = min(steps / plan.decay_steps, 1.0)
     epsilon = plan.epsilon + done * min(plan.final_epsilon - plan.epsilon, 0.0)
@@ -83,7 +83,7 @@ def scheduled(plan: Record, steps: int) -> tuple[float, float]:
 
 
 @kernel
-def epsilon_greedy(rng: Record, epsilon: float, best: int, actions: int) -> int:
+def epsilon_greedy(rng: AnyRecord, epsilon: float, best: int, actions: int) -> int:
     return below(rng, actions) if uniform(rng) < epsilon else best
 
 
@@ -126,7 +126,7 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
 
 @kernel
 def _future_value(
-    plan: Record, q: QFunction, target: QFunction | None, observation: Array, best: int, taken: int
+    plan: AnyRecord, q: QFunction, target: QFunction | None, observation: Array, best: int, taken: int
 ) -> float:
     """The next state's value, after `q` has evaluated it."""
     if target is not None:
@@ -136,7 +136,7 @@ def _future_value(
 
 
 @kernel
-def _refresh(q: QFunction, target: QFunction | None, plan: Record, steps: int) -> None:
+def _refresh(q: QFunction, target: QFunction | None, plan: AnyRecord, steps: int) -> None:
     if target is not None:  # noqa: SIM102  (numba drops this branch only if the test stands alone)
         if steps % plan.target_every == 0:
             copy_weights(q, target)

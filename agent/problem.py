@@ -8,8 +8,8 @@ from gymnasium import spaces
 
 from tankq.agent.settings import BATTLE_ID
 from tankq.core.errors import TankqError, unknown_name
-from tankq.env.actions import action_set
 from tankq.env.gym_env import TankBattle
+from tankq.env.robot.actions import action_set
 
 _ALTERING = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
 

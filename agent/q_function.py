@@ -11,7 +11,7 @@ from tankq.agent.problem import Problem
 from tankq.agent.settings import Settings
 from tankq.core.errors import TankqError
 from tankq.core.jit import entry, kernel
-from tankq.core.state import Array, Record, copy_into, new, record
+from tankq.core.state import AnyRecord, Array, copy_into, new_untyped, record
 from tankq.env.geometry import clamp, clip
 from tankq.nets.intentional import Scales, intentional_update, new_scales
 from tankq.nets.layers import Layers, forward, layers_around
@@ -33,7 +33,7 @@ FORM = record(layout=int, levels=int, intentional=bool, momentum=float, trace_de
 class QFunction(NamedTuple):
     """A table has a token network, and a network an empty table, so that one compiled loop serves both."""
 
-    form: Record
+    form: AnyRecord
     places: Array  # of its features in an observation
     terms: Array
     values: Array  # Q(s, ·) for the state evaluated last
@@ -76,7 +76,7 @@ def new_q_function(settings: Settings, problem: Problem, seed: int) -> QFunction
         dtype=np.float32,
         seed=seed,
     ).layers
-    form = new(FORM)
+    form = new_untyped(FORM)
     form.layout, form.levels, form.intentional = layout, settings.levels, settings.rule == "intentional"
     form.momentum, form.trace_decay = settings.momentum, settings.gamma * settings.trace_decay
     form.limit = math.inf if settings.output_activation == "linear" else terms.shape[1]  # the largest |Q|
@@ -174,7 +174,7 @@ def _run_network(q: QFunction, observation: Array, action: int) -> None:
 
 
 @kernel
-def _network_value(form: Record, outputs: Array, terms: Array, action: int) -> float:
+def _network_value(form: AnyRecord, outputs: Array, terms: Array, action: int) -> float:
     if form.layout == Layout.STATE_ACTION:
         return float(outputs[0])
     value = np.float32(0)

@@ -19,15 +19,16 @@ import platformdirs
 from numba.core.caching import FunctionCache
 
 PACKAGE = Path(__file__).absolute().parent.parent
-KERNEL_FOLDERS = ("core", "nets", "env", "env/engine", "env/senses", "env/opponents", "agent")
+KERNEL_FOLDERS = ("core", "nets", "env", "agent")
 VERSIONS_KEPT = 3  # a few, so that two installations do not evict each other
 
 
 def _source_hash() -> str:
     digest = hashlib.sha256(f"{PACKAGE} {numba.__version__}".encode())
     for folder in KERNEL_FOLDERS:
-        for source in sorted((PACKAGE / folder).glob("*.py")):
-            digest.update(source.read_bytes())
+        for source in sorted((PACKAGE / folder).rglob("*.py")):
+            if source.parent.name != "view":  # it has no kernels, and no kernel reads from it
+                digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 

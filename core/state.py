@@ -1,7 +1,8 @@
 """The plain state that kernels work on: records with named fields, and arrays."""
 
 import itertools
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 
 from tankq.core.jit import OPTIONS, kernel
 
-Record: TypeAlias = Any  # one element of a `record` dtype: fields are attributes, and it passes by reference
+AnyRecord: TypeAlias = (
+    Any  # one element of a `record` dtype: fields are attributes, and it passes by reference
+)
 Array: TypeAlias = NDArray[Any]
 
 
@@ -35,12 +38,41 @@ def record(**fields: Any) -> np.dtype[Any]:
     return np.dtype((_Record, layout))
 
 
-def new(dtype: np.dtype[Any]) -> Record:
+class Record:
+    """A record's layout, declared as an annotated class. `new(Tank)` makes one, and it passes by reference.
+
+    A field is a `float`, an `int`, a `bool`, a numpy scalar, another record, or an array of fixed shape:
+    `Annotated[NDArray[np.float32], ROWS, BINS]` of numbers, or `Annotated[Sequence[Wave], 32]` of records.
+    """
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls, include_extras=True)
+        cls.dtype = record(**{name: _field(hint) for name, hint in hints.items() if name != "dtype"})
+
+
+def _field(hint: Any) -> Any:
+    if get_origin(hint) is not Annotated:
+        return hint.dtype if issubclass(hint, Record) else hint
+    array, *shape = get_args(hint)
+    element = get_args(array)[-1]
+    return _field(element if get_origin(array) is Sequence else get_args(element)[0]), tuple(shape)
+
+
+Kind = TypeVar("Kind", bound=Record)
+
+
+def new(kind: type[Kind]) -> Kind:
     """One zeroed record."""
+    return cast(Kind, np.zeros(1, kind.dtype)[0])
+
+
+def new_untyped(dtype: np.dtype[Any]) -> AnyRecord:
     return np.zeros(1, dtype)[0]
 
 
-def clear(state: Record) -> None:
+def clear(state: AnyRecord) -> None:
     """Zero every field of a record, in Python or in a kernel."""
     for name in state.dtype.names:
         state[name] = 0

@@ -6,22 +6,22 @@ import numpy as np
 
 from tankq.core.jit import entry, kernel
 from tankq.core.rng import RNG, below
-from tankq.core.state import Array, Record, clear, record
-from tankq.env.actions import PILOT, RAW_ACTIONS, TACTICAL_ACTIONS, TICKS_PER_STEP, carry_out, choose
+from tankq.core.state import AnyRecord, Array, clear, record
 from tankq.env.engine.state import WORLD, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle, start_round
 from tankq.env.opponents.patterns import PATTERNS
 from tankq.env.opponents.program import KEPT, PROGRAM
 from tankq.env.opponents.rivals import INTENT, STYLE, Movement, run_rival
 from tankq.env.opponents.samples import run_sample
-from tankq.env.reward import REWARD, collect_reward, outcome
-from tankq.env.senses.features import observe
-from tankq.env.senses.incoming import watch_enemy_fire
-from tankq.env.senses.memory import start_senses
-from tankq.env.senses.outgoing import watch_own_waves
-from tankq.env.senses.state import MEMORY, SENSES
-from tankq.env.senses.tracking import track
-from tankq.env.steering import lock_radar
+from tankq.env.robot.actions import PILOT, RAW_ACTIONS, TACTICAL_ACTIONS, TICKS_PER_STEP, carry_out, choose
+from tankq.env.robot.reward import REWARD, collect_reward, outcome
+from tankq.env.robot.senses.features import observe
+from tankq.env.robot.senses.incoming import watch_enemy_fire
+from tankq.env.robot.senses.memory import start_senses
+from tankq.env.robot.senses.outgoing import watch_own_waves
+from tankq.env.robot.senses.state import MEMORY, SENSES
+from tankq.env.robot.senses.tracking import track
+from tankq.env.robot.steering import lock_radar
 
 NO_ACTION = -1
 
@@ -62,7 +62,7 @@ BATTLE = record(
 
 
 @entry
-def begin_round(battle: Record) -> None:
+def begin_round(battle: AnyRecord) -> None:
     for index in range(2):
         lost = battle.world.over and battle.world.tanks[1 - index].alive
         battle.seats[index].kept.losses += lost
@@ -80,7 +80,7 @@ def begin_round(battle: Record) -> None:
 
 
 @kernel
-def give_orders(seat: Record, tank: Record, rng: Record) -> None:
+def give_orders(seat: AnyRecord, tank: AnyRecord, rng: AnyRecord) -> None:
     if seat.driver == Driver.SAMPLE:
         run_sample(seat.number, seat.program, seat.kept, tank)
     elif seat.driver == Driver.RIVAL:
@@ -96,7 +96,7 @@ def give_orders(seat: Record, tank: Record, rng: Record) -> None:
 
 
 @kernel
-def sense(seat: Record, tank: Record) -> None:
+def sense(seat: AnyRecord, tank: AnyRecord) -> None:
     if seat.driver >= Driver.RIVAL:
         track(seat.senses, tank)
         watch_own_waves(seat.senses, seat.memory)
@@ -108,14 +108,14 @@ def sense(seat: Record, tank: Record) -> None:
 
 
 @kernel
-def observe_seat(battle: Record, index: int, observation: Array) -> None:
+def observe_seat(battle: AnyRecord, index: int, observation: Array) -> None:
     seat = battle.seats[index]
     observe(seat.senses, seat.memory, battle.world.tanks[index], observation)
 
 
 @kernel
 def step(
-    battle: Record, action: int, enemy_action: int, ticks: int, observation: Array
+    battle: AnyRecord, action: int, enemy_action: int, ticks: int, observation: Array
 ) -> tuple[float, bool, bool]:
     """Play some ticks, after changing either seat's action unless it is NO_ACTION.
 
@@ -140,7 +140,7 @@ def step(
 
 
 @entry
-def summary(battle: Record) -> tuple[int, float, float, int, float]:
+def summary(battle: AnyRecord) -> tuple[int, float, float, int, float]:
     """The first seat's outcome, both scores, the ticks played and the first seat's return."""
     world = battle.world
     scores = total_score(world.scores[0]), total_score(world.scores[1])

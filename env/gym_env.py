@@ -11,11 +11,11 @@ import numpy as np
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
-from tankq.env.actions import TICKS_PER_STEP, action_set
 from tankq.env.battle import NO_ACTION
 from tankq.env.match import MAX_BATTLES, MAX_TICKS, Match, checked_action
 from tankq.env.players import Opponent
-from tankq.env.reward import DEFAULT_WEIGHTS
+from tankq.env.robot.actions import TICKS_PER_STEP, action_set
+from tankq.env.robot.reward import DEFAULT_WEIGHTS
 
 _PLAIN_INTEGERS = (int, np.int64)
 

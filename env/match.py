@@ -10,15 +10,15 @@ import numpy as np
 from tankq.core.errors import TankqError
 from tankq.core.jit import bind, entry
 from tankq.core.rng import seed_from
-from tankq.core.state import Array, Record
-from tankq.env.actions import TICKS_PER_STEP, action_set
+from tankq.core.state import AnyRecord, Array
 from tankq.env.battle import BATTLE, NO_ACTION, Driver, begin_round, observe_seat, step, summary
 from tankq.env.opponents.styles import random_variant
 from tankq.env.players import SCRIPTS, Opponent, Player, Policy, Script, mix
-from tankq.env.reward import DEFAULT_WEIGHTS
-from tankq.env.robots import Robot, command, robot_failure
+from tankq.env.robot.actions import TICKS_PER_STEP, action_set
+from tankq.env.robot.python_robots import Robot, command, robot_failure
+from tankq.env.robot.reward import DEFAULT_WEIGHTS
+from tankq.env.robot.senses.memory import start_memory
 from tankq.env.rules import ROUNDS_PER_BATTLE
-from tankq.env.senses.memory import start_memory
 
 MAX_BATTLES = 256
 MAX_TICKS = 20_000  # far beyond any real round, which the inactivity rule ends
@@ -66,7 +66,7 @@ class Match:
         self._robots: dict[int, Robot] = {}
 
     @cached_property
-    def battle(self) -> Record:
+    def battle(self) -> AnyRecord:
         return self.state[0]
 
     @cached_property

@@ -6,11 +6,11 @@ from typing import Protocol, TypeAlias, runtime_checkable
 
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
-from tankq.env.actions import action_set
 from tankq.env.battle import Driver
 from tankq.env.opponents.samples import Sample
 from tankq.env.opponents.styles import HOLDOUTS, RIVALS, Style
-from tankq.env.robots import Robot, robot_name
+from tankq.env.robot.actions import action_set
+from tankq.env.robot.python_robots import Robot, robot_name
 
 
 @runtime_checkable

@@ -13,9 +13,9 @@ from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.core.jit import entry
 from tankq.core.state import Array
-from tankq.env.actions import TICKS_PER_STEP
 from tankq.env.battle import BATTLE, NO_ACTION, step
 from tankq.env.gym_env import TankBattle
+from tankq.env.robot.actions import TICKS_PER_STEP
 
 MAX_ENVS = 4096  # each battle has its own memory of habits, which is large
 

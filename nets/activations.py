@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tankq.core.jit import vector_kernel
-from tankq.core.state import Array, Record, record
+from tankq.core.state import AnyRecord, Array, record
 
 LEAK = 0.1
 
@@ -24,7 +24,7 @@ ACTIVATION = record(kind=int, low=float, high=float)  # the bounds are the sigmo
 
 
 @vector_kernel
-def activate(activation: Record, sums: Array, out: Array) -> None:
+def activate(activation: AnyRecord, sums: Array, out: Array) -> None:
     """out ← f(sums)"""
     real = sums.dtype.type  # constants of the arrays' own precision keep float32 fast
     if activation.kind == Activation.SIGMOID:
@@ -45,7 +45,7 @@ def activate(activation: Record, sums: Array, out: Array) -> None:
 
 
 @vector_kernel
-def scale_by_derivative(activation: Record, values: Array, deltas: Array) -> None:
+def scale_by_derivative(activation: AnyRecord, values: Array, deltas: Array) -> None:
     """deltas ← deltas ⊙ f′, where the units have these values"""
     real = values.dtype.type
     if activation.kind == Activation.SIGMOID:
@@ -76,7 +76,7 @@ def _one_plus_exp(x: Any, real: Any) -> Any:
 
 
 @vector_kernel
-def _negative_slope(activation: Record) -> float:
+def _negative_slope(activation: AnyRecord) -> float:
     return (
         0.0
         if activation.kind == Activation.RELU

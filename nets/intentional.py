@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tankq.core.jit import kernel, vector_kernel
-from tankq.core.state import Array, Record, aligned, new, record
+from tankq.core.state import AnyRecord, Array, aligned, new_untyped, record
 from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs
 
 POWER_MEMORY = 1000  # updates
@@ -26,7 +26,7 @@ TOTALS = record(updates=int, gradient_size=float)
 class Scales(NamedTuple):
     """Three rows for each of the vectors behind g: its running mean square, 1/√ of that, and scratch."""
 
-    totals: Record
+    totals: AnyRecord
     inputs: Array
     hidden_delta: Array
     hidden: Array
@@ -38,7 +38,9 @@ POWER, SCALE, SCRATCH = 0, 1, 2
 
 def new_scales(net: Layers) -> Scales:
     vectors = net.inputs, net.hidden_delta, net.hidden, net.output_delta
-    return Scales(new(TOTALS), *(aligned(np.zeros((3, len(vector)), vector.dtype)) for vector in vectors))
+    return Scales(
+        new_untyped(TOTALS), *(aligned(np.zeros((3, len(vector)), vector.dtype)) for vector in vectors)
+    )
 
 
 @kernel

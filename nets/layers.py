@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tankq.core.jit import vector_kernel
-from tankq.core.state import Array, Record, aligned, record
+from tankq.core.state import AnyRecord, Array, aligned, record
 from tankq.nets.activations import (
     ACTIVATION,
     activate,
@@ -20,7 +20,7 @@ SPEC = record(hidden=ACTIVATION, output=ACTIVATION, layer_norm=bool, norm_scale=
 class Layers(NamedTuple):
     """n inputs, p hidden units and m outputs. `inputs` and `hidden` end in the 1 that the biases weigh."""
 
-    spec: Record
+    spec: AnyRecord
     hidden_weights: Array  # W, (n + 1) × p
     output_weights: Array  # V transposed, m × (p + 1), so that every inner loop runs along the hidden units
     hidden_change: Array  # ΔW, or W's eligibility trace
@@ -33,7 +33,7 @@ class Layers(NamedTuple):
     output_delta: Array
 
 
-def layers_around(spec: Record, hidden_weights: Array, output_weights: Array) -> Layers:
+def layers_around(spec: AnyRecord, hidden_weights: Array, output_weights: Array) -> Layers:
     """Fresh working space around these very weights."""
     (inputs, hidden), outputs, dtype = hidden_weights.shape, len(output_weights), hidden_weights.dtype
     changes = (aligned(np.zeros_like(weights)) for weights in (hidden_weights, output_weights))

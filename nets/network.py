@@ -12,7 +12,7 @@ from tankq.core.archive import damaged, pack, replace_files, unpack
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.jit import entry
-from tankq.core.state import Array, aligned, new
+from tankq.core.state import Array, aligned, new_untyped
 from tankq.nets.activations import Activation
 from tankq.nets.layers import SPEC, Layers, back_to_hidden, back_to_outputs, forward, layers_around
 from tankq.nets.momentum import train_epochs
@@ -81,7 +81,7 @@ class Network:
             "dtype": np.dtype(dtype).name,
         }
 
-        spec = new(SPEC)
+        spec = new_untyped(SPEC)
         spec["hidden"] = _kind(activation), *bounds
         spec["output"] = _kind(output_activation or activation), *bounds
         spec["layer_norm"] = layer_norm

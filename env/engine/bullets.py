@@ -3,7 +3,7 @@
 import math
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env import rules
 from tankq.env.engine.energy import lose_energy, set_energy
 from tankq.env.engine.state import Event, add_event
@@ -13,7 +13,7 @@ _NEAR = 40.0  # in one tick, a bullet can reach no bullet and no box centre furt
 
 
 @kernel
-def fire(world: Record, owner: int) -> None:
+def fire(world: AnyRecord, owner: int) -> None:
     tank = world.tanks[owner]
     if math.isnan(tank.orders.fire) or tank.gun_heat > 0 or tank.energy == 0:
         return
@@ -38,7 +38,7 @@ def fire(world: Record, owner: int) -> None:
 
 
 @kernel
-def _may_meet(a: Record, b: Record) -> bool:
+def _may_meet(a: AnyRecord, b: AnyRecord) -> bool:
     """Whether they come to where their lines cross within three ticks of each other, or share a line."""
     cross = a.step_x * b.step_y - a.step_y * b.step_x
     lag = (b.x - a.x) * (b.step_y - a.step_y) - (b.y - a.y) * (b.step_x - a.step_x)  # in ticks, times `cross`
@@ -46,7 +46,7 @@ def _may_meet(a: Record, b: Record) -> bool:
 
 
 @kernel
-def bullets_in_play(world: Record) -> int:
+def bullets_in_play(world: AnyRecord) -> int:
     """How many might hit a tank or a bullet in this tick."""
     count = 0
     for place in range(world.bullet_count):
@@ -57,7 +57,7 @@ def bullets_in_play(world: Record) -> int:
 
 
 @kernel
-def fly_bullets(world: Record) -> None:
+def fly_bullets(world: AnyRecord) -> None:
     all_live = True
     for place in range(world.bullet_count):
         bullet = world.bullets[world.flying[place]]
@@ -69,7 +69,7 @@ def fly_bullets(world: Record) -> None:
 
 
 @kernel
-def _remove_spent(world: Record) -> None:
+def _remove_spent(world: AnyRecord) -> None:
     for place in range(world.bullet_count - 1, -1, -1):
         if not world.bullets[world.flying[place]].live:
             world.bullet_count -= 1
@@ -78,7 +78,7 @@ def _remove_spent(world: Record) -> None:
 
 
 @kernel
-def _fly(world: Record, bullet: Record) -> None:
+def _fly(world: AnyRecord, bullet: AnyRecord) -> None:
     bullet.last_x, bullet.last_y = bullet.x, bullet.y
     bullet.x += bullet.step_x
     bullet.y += bullet.step_y
@@ -103,13 +103,13 @@ def _is_near(dx: float, dy: float) -> bool:
 
 
 @kernel
-def _reaches(bullet: Record, box: Record) -> bool:
+def _reaches(bullet: AnyRecord, box: AnyRecord) -> bool:
     x, y = bullet.last_x - box.box_x, bullet.last_y - box.box_y
     return _is_near(x, y) and segment_meets_square(x, y, bullet.step_x, bullet.step_y, rules.HALF_TANK)
 
 
 @kernel
-def _end(world: Record, bullet: Record, kind: Event) -> Record:
+def _end(world: AnyRecord, bullet: AnyRecord, kind: Event) -> AnyRecord:
     bullet.live = False
     event = add_event(world.tanks[bullet.owner], kind)
     event.power, event.x, event.y = bullet.power, bullet.x, bullet.y
@@ -117,13 +117,13 @@ def _end(world: Record, bullet: Record, kind: Event) -> Record:
 
 
 @kernel
-def _meet(world: Record, bullet: Record, other: Record) -> None:
+def _meet(world: AnyRecord, bullet: AnyRecord, other: AnyRecord) -> None:
     event = _end(world, bullet, Event.BULLET_HIT_BULLET)
     event.heading, event.enemy_power = other.heading, other.power
 
 
 @kernel
-def _hit_tank(world: Record, bullet: Record) -> None:
+def _hit_tank(world: AnyRecord, bullet: AnyRecord) -> None:
     owner = world.tanks[bullet.owner]
     victim = world.tanks[1 - bullet.owner]
     score = world.scores[bullet.owner]
@@ -144,7 +144,7 @@ def _hit_tank(world: Record, bullet: Record) -> None:
 
 
 @kernel
-def _paths_cross(a: Record, b: Record) -> bool:
+def _paths_cross(a: AnyRecord, b: AnyRecord) -> bool:
     """Without tolerance, as in Robocode: for collinear paths, rounding decides."""
     ax, ay, bx, by = a.x - a.last_x, a.y - a.last_y, b.x - b.last_x, b.y - b.last_y
     gap_x, gap_y = b.last_x - a.last_x, b.last_y - a.last_y

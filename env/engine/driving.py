@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env import rules
 from tankq.env.engine.energy import lose_energy, set_energy
 from tankq.env.engine.state import Event, add_event
@@ -16,7 +16,7 @@ _NEARLY_ZERO = 1e-5
 
 
 @kernel
-def move_tank(world: Record, index: int) -> None:
+def move_tank(world: AnyRecord, index: int) -> None:
     tank, hull = world.tanks[index], world.hulls[index]
     x, y, heading, gun_heading = tank.x, tank.y, tank.heading, tank.gun_heading
     hull.last_radar_heading = tank.radar_heading
@@ -43,20 +43,20 @@ def move_tank(world: Record, index: int) -> None:
 
 
 @kernel
-def refresh_box(tank: Record, hull: Record) -> None:
+def refresh_box(tank: AnyRecord, hull: AnyRecord) -> None:
     """Robocode keeps the box's corner in single precision; this is the centre that follows from it."""
     hull.box_x = np.float64(np.float32(tank.x - HALF_TANK)) + HALF_TANK
     hull.box_y = np.float64(np.float32(tank.y - HALF_TANK)) + HALF_TANK
 
 
 @kernel
-def boxes_within(world: Record, distance: float) -> bool:
+def boxes_within(world: AnyRecord, distance: float) -> bool:
     a, b = world.hulls[0], world.hulls[1]
     return bool(max(abs(a.box_x - b.box_x), abs(a.box_y - b.box_y)) < distance)
 
 
 @kernel
-def _turn(tank: Record, hull: Record) -> None:
+def _turn(tank: AnyRecord, hull: AnyRecord) -> None:
     """The body carries the gun, and the gun the radar. An adjust flag orders a counter-turn."""
     body = 0.0 if hull.blocked else clip(tank.turn_remaining, rules.body_turn_limit(tank.velocity))
     tank.turn_remaining -= body
@@ -81,7 +81,7 @@ def _turn(tank: Record, hull: Record) -> None:
 
 
 @kernel
-def _change_speed(tank: Record, hull: Record) -> None:
+def _change_speed(tank: AnyRecord, hull: AnyRecord) -> None:
     tank.velocity = rules.next_velocity(tank.velocity, tank.distance_remaining, tank.max_velocity)
     if hull.overshooting and abs(tank.velocity) < _NEARLY_ZERO:
         tank.distance_remaining = 0.0
@@ -92,7 +92,7 @@ def _change_speed(tank: Record, hull: Record) -> None:
 
 
 @kernel
-def _hit_wall(tank: Record) -> None:
+def _hit_wall(tank: AnyRecord) -> None:
     """Slide back along the line of travel to the one wall that counts as hit."""
     x = clamp(tank.x, HALF_TANK, FIELD_WIDTH - HALF_TANK)
     y = clamp(tank.y, HALF_TANK, FIELD_HEIGHT - HALF_TANK)
@@ -113,7 +113,7 @@ def _hit_wall(tank: Record) -> None:
 
 
 @kernel
-def _ram(world: Record, index: int) -> None:
+def _ram(world: AnyRecord, index: int) -> None:
     """A tank that drives into the other is put back, but its box stays where the two overlapped."""
     tank, other, score = world.tanks[index], world.tanks[1 - index], world.scores[index]
     direction = math.atan2(other.x - tank.x, other.y - tank.y)

@@ -3,7 +3,7 @@
 import math
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env.geometry import length, relative, segment_meets_square
 from tankq.env.rules import HALF_TANK, RADAR_RANGE
 
@@ -11,7 +11,7 @@ _BOX_REACH = 60.0  # no part of a box, even a stale one, is this far round the b
 
 
 @kernel
-def scan(world: Record) -> None:
+def scan(world: AnyRecord) -> None:
     first, second = world.tanks[0], world.tanks[1]
     dx, dy = second.x - first.x, second.y - first.y
     distance, direction = length(dx, dy), math.atan2(dx, dy)
@@ -22,7 +22,7 @@ def scan(world: Record) -> None:
 
 
 @kernel
-def _sweep(world: Record, index: int, direction: float, distance: float) -> None:
+def _sweep(world: AnyRecord, index: int, direction: float, distance: float) -> None:
     tank, hull, enemy = world.tanks[index], world.hulls[index], world.tanks[1 - index]
     sweep = relative(tank.radar_heading - hull.last_radar_heading)
     offset = relative(direction - hull.last_radar_heading)
@@ -41,6 +41,6 @@ def _sweep(world: Record, index: int, direction: float, distance: float) -> None
 
 
 @kernel
-def _ray_meets(tank: Record, heading: float, box: Record) -> bool:
+def _ray_meets(tank: AnyRecord, heading: float, box: AnyRecord) -> bool:
     dx, dy = RADAR_RANGE * math.sin(heading), RADAR_RANGE * math.cos(heading)
     return segment_meets_square(tank.x - box.box_x, tank.y - box.box_y, dx, dy, HALF_TANK)

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record, record
+from tankq.core.state import AnyRecord, record
 
 MAX_BULLETS = 16  # gun heat allows each tank at most 7 in the air
 MAX_EVENTS = MAX_BULLETS + 4
@@ -131,7 +131,7 @@ WORLD = record(
 
 
 @kernel
-def add_event(tank: Record, kind: Event) -> Record:
+def add_event(tank: AnyRecord, kind: Event) -> AnyRecord:
     event = tank.events[tank.event_count]
     tank.event_count += 1
     event.kind = kind.value
@@ -139,13 +139,13 @@ def add_event(tank: Record, kind: Event) -> Record:
 
 
 @kernel
-def withdraw_orders(orders: Record) -> None:
+def withdraw_orders(orders: AnyRecord) -> None:
     orders.ahead = orders.turn = orders.turn_gun = orders.turn_radar = NO_ORDER
     orders.max_velocity = orders.fire = orders.fire_heading = NO_ORDER
     orders.rescan = False
 
 
 @kernel
-def total_score(score: Record) -> float:
+def total_score(score: AnyRecord) -> float:
     points = score.survival + score.last_survivor + score.bullet_damage + score.bullet_kill
     return float(points + score.ram_damage + score.ram_kill)

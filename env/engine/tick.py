@@ -4,7 +4,7 @@ import math
 
 from tankq.core.jit import kernel
 from tankq.core.rng import below, uniform
-from tankq.core.state import Record, clear
+from tankq.core.state import AnyRecord, clear
 from tankq.env import rules
 from tankq.env.engine.bullets import bullets_in_play, fire, fly_bullets
 from tankq.env.engine.driving import boxes_within, move_tank, refresh_box
@@ -17,7 +17,7 @@ _RAMMING_RANGE = rules.TANK_SIZE + 4 * rules.MAX_SPEED + 1  # each may move a st
 
 
 @kernel
-def start_round(world: Record, rng: Record) -> None:
+def start_round(world: AnyRecord, rng: AnyRecord) -> None:
     clear(world)
     for slot in range(MAX_BULLETS):
         world.flying[slot] = slot
@@ -30,7 +30,7 @@ def start_round(world: Record, rng: Record) -> None:
 
 
 @kernel
-def place_tank(world: Record, index: int, x: float, y: float, heading: float) -> None:
+def place_tank(world: AnyRecord, index: int, x: float, y: float, heading: float) -> None:
     tank = world.tanks[index]
     tank.x, tank.y = x, y
     tank.heading = tank.gun_heading = tank.radar_heading = heading
@@ -42,7 +42,7 @@ def place_tank(world: Record, index: int, x: float, y: float, heading: float) ->
 
 
 @kernel
-def obey_orders(world: Record) -> None:
+def obey_orders(world: AnyRecord) -> None:
     """The first half of a tick: orders replace the remainders they name, and guns fire."""
     for index in range(2):
         tank, orders = world.tanks[index], world.tanks[index].orders
@@ -63,7 +63,7 @@ def obey_orders(world: Record) -> None:
 
 
 @kernel
-def shuffle(world: Record, rng: Record) -> int:
+def shuffle(world: AnyRecord, rng: AnyRecord) -> int:
     """Put the bullets in a random flying order, and draw the tank that moves first.
 
     Either is left as it is in a tick where the order can change nothing, which is most ticks.
@@ -76,7 +76,7 @@ def shuffle(world: Record, rng: Record) -> int:
 
 
 @kernel
-def resolve(world: Record, first_mover: int) -> None:
+def resolve(world: AnyRecord, first_mover: int) -> None:
     """The second half of a tick: bullets fly, tanks move, radars scan, and a death decides the round."""
     fly_bullets(world)
     draining = world.quiet_ticks > rules.INACTIVITY_TICKS

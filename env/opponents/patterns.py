@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record, record
+from tankq.core.state import AnyRecord, record
 from tankq.env.rules import MAX_SPEED, bullet_speed
 
 WINDOW = 2048  # ticks of the past that are searched
@@ -17,7 +17,7 @@ PATTERNS = record(speeds=(np.int8, 2 * WINDOW), matched=(np.int8, WINDOW), newes
 
 
 @kernel
-def note_motion(patterns: Record, enemy: Record) -> None:
+def note_motion(patterns: AnyRecord, enemy: AnyRecord) -> None:
     patterns.newest = (patterns.newest - 1) % WINDOW
     past, matched = patterns.speeds[patterns.newest :], patterns.matched
     now = past[0] = past[WINDOW] = round(enemy.lateral)
@@ -26,7 +26,7 @@ def note_motion(patterns: Record, enemy: Record) -> None:
 
 
 @kernel
-def pattern_factor(patterns: Record, enemy: Record, power: float) -> float:
+def pattern_factor(patterns: AnyRecord, enemy: AnyRecord, power: float) -> float:
     """The guess factor at which a replay of the best match ends."""
     flight = int(enemy.distance / bullet_speed(power))
     best, longest = flight, 0

@@ -8,7 +8,7 @@ import math
 from enum import IntEnum
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record, clear, record
+from tankq.core.state import AnyRecord, clear, record
 from tankq.env.engine.state import MAX_EVENTS, Event
 
 ROUTINE = 0  # the kind, and priority, of the cue for a routine's next plan
@@ -59,7 +59,7 @@ KEPT = record(ahead=float, turn=float, turn_gun=float, losses=int)
 
 
 @kernel
-def plan(bot: Record, step: int, amount: float) -> None:
+def plan(bot: AnyRecord, step: int, amount: float) -> None:
     """Add a step to the plan of the running activity."""
     activity = bot.stack[bot.depth]
     activity.steps[activity.planned], activity.amounts[activity.planned] = step, amount
@@ -67,7 +67,7 @@ def plan(bot: Record, step: int, amount: float) -> None:
 
 
 @kernel
-def queue_events(bot: Record, tank: Record) -> None:
+def queue_events(bot: AnyRecord, tank: AnyRecord) -> None:
     """Drop events from before the last tick, and queue this tick's by priority, a ram of our own first."""
     while bot.front < bot.back and bot.queue[bot.front % QUEUE_SIZE].time < tank.time - 1:
         bot.front += 1
@@ -85,7 +85,7 @@ def queue_events(bot: Record, tank: Record) -> None:
 
 
 @kernel
-def _enqueue(bot: Record, kind: int, time: int, bearing: float, energy: float) -> Record:
+def _enqueue(bot: AnyRecord, kind: int, time: int, bearing: float, energy: float) -> AnyRecord:
     cue = bot.queue[bot.back % QUEUE_SIZE]
     bot.back += 1
     cue.kind, cue.time, cue.bearing, cue.energy = kind, time, math.degrees(bearing), energy
@@ -93,7 +93,7 @@ def _enqueue(bot: Record, kind: int, time: int, bearing: float, energy: float) -
 
 
 @kernel
-def next_cue(bot: Record, kept: Record, tank: Record) -> int:
+def next_cue(bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> int:
     """Run the program until the robot must make a plan or WAIT. Returns the cue's slot in the queue."""
     while True:
         activity, cue = bot.stack[bot.depth], bot.queue[bot.front % QUEUE_SIZE]
@@ -118,7 +118,7 @@ def next_cue(bot: Record, kept: Record, tank: Record) -> int:
 
 
 @kernel
-def _is_busy(activity: Record, tank: Record) -> bool:
+def _is_busy(activity: AnyRecord, tank: AnyRecord) -> bool:
     step = activity.steps[activity.started - 1] if activity.started > 0 else Step.PAUSE.value
     if step == Step.DRIVE:
         return bool(tank.distance_remaining != 0)
@@ -130,7 +130,7 @@ def _is_busy(activity: Record, tank: Record) -> bool:
 
 
 @kernel
-def _start_step(bot: Record, kept: Record, tank: Record) -> bool:
+def _start_step(bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> bool:
     """Give the orders of the running activity's next step, if it has one."""
     activity, orders = bot.stack[bot.depth], tank.orders
     while activity.started < activity.planned:

@@ -5,16 +5,16 @@ from enum import IntEnum
 
 from tankq.core.jit import kernel
 from tankq.core.rng import uniform
-from tankq.core.state import Record, record
+from tankq.core.state import AnyRecord, record
 from tankq.env import rules
 from tankq.env.geometry import clamp
 from tankq.env.opponents.patterns import note_motion, pattern_factor
 from tankq.env.opponents.surfing import safest_way
-from tankq.env.senses.incoming import soonest_wave
-from tankq.env.senses.outgoing import USUAL_POWER, best_rated_aim, send_wave
-from tankq.env.senses.state import AIM_COUNT, Aim
-from tankq.env.senses.tracking import enemy_motion, my_motion
-from tankq.env.steering import AIMING_HEAT, FULL_THROTTLE, drive_along, orbit, shoot
+from tankq.env.robot.senses.incoming import soonest_wave
+from tankq.env.robot.senses.outgoing import USUAL_POWER, best_rated_aim, send_wave
+from tankq.env.robot.senses.state import AIM_COUNT, Aim
+from tankq.env.robot.senses.tracking import enemy_motion, my_motion
+from tankq.env.robot.steering import AIMING_HEAT, FULL_THROTTLE, drive_along, orbit, shoot
 
 POINT_BLANK = 150.0
 BEST_RATED, PATTERN = AIM_COUNT, AIM_COUNT + 1  # two more guns that a style's `aim` can name
@@ -45,7 +45,7 @@ INTENT = record(way=float, moving=bool, leg_end=float, waves_seen=int, aim_error
 
 
 @kernel
-def run_rival(seat: Record, tank: Record, rng: Record) -> None:
+def run_rival(seat: AnyRecord, tank: AnyRecord, rng: AnyRecord) -> None:
     """Give this tick's orders."""
     style, intent, senses = seat.style, seat.intent, seat.senses
     if not senses.found:
@@ -67,7 +67,7 @@ def run_rival(seat: Record, tank: Record, rng: Record) -> None:
 
 
 @kernel
-def _work_gun(seat: Record, tank: Record, rng: Record) -> None:
+def _work_gun(seat: AnyRecord, tank: AnyRecord, rng: AnyRecord) -> None:
     style, senses, memory, enemy = seat.style, seat.senses, seat.memory, enemy_motion(seat.senses)
     power = max(style.power * min(tank.energy / style.thrift, 1.0), rules.MIN_POWER)
     power = rules.MAX_POWER if enemy.distance < POINT_BLANK else power
@@ -86,7 +86,7 @@ def _work_gun(seat: Record, tank: Record, rng: Record) -> None:
 
 
 @kernel
-def _surf(style: Record, intent: Record, senses: Record, outward: float) -> None:
+def _surf(style: AnyRecord, intent: AnyRecord, senses: AnyRecord, outward: float) -> None:
     if senses.time % 2 == 0:  # thinking every tick is no stronger
         slot, ticks = soonest_wave(senses, 0.0)
         wave = senses.incoming.ring[slot]
@@ -99,7 +99,9 @@ def _surf(style: Record, intent: Record, senses: Record, outward: float) -> None
 
 
 @kernel
-def _pick_leg(style: Record, intent: Record, senses: Record, tank: Record, rng: Record) -> None:
+def _pick_leg(
+    style: AnyRecord, intent: AnyRecord, senses: AnyRecord, tank: AnyRecord, rng: AnyRecord
+) -> None:
     if style.movement == Movement.STOP_AND_GO:
         if senses.incoming.launched > intent.waves_seen:
             intent.waves_seen, intent.leg_end = senses.incoming.launched, senses.time + style.leg

@@ -4,7 +4,7 @@ import math
 from enum import IntEnum
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env.engine.state import Event
 from tankq.env.opponents.program import ROUTINE, WAIT, Step, next_cue, plan, queue_events
 
@@ -26,7 +26,7 @@ class Sample(IntEnum):
 
 
 @kernel
-def run_sample(sample: int, bot: Record, kept: Record, tank: Record) -> None:
+def run_sample(sample: int, bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> None:
     """Give this tick's orders."""
     tank.plain, tank.adjust_gun_for_body = sample >= Sample.Tracker, sample == Sample.Tracker
     queue_events(bot, tank)
@@ -66,12 +66,12 @@ def short_way(degrees: float) -> float:
 
 
 @kernel
-def gun_offset(tank: Record, cue: Record) -> float:
+def gun_offset(tank: AnyRecord, cue: AnyRecord) -> float:
     return short_way(math.degrees(tank.heading) + cue.bearing - math.degrees(tank.gun_heading))
 
 
 @kernel
-def spin_bot(bot: Record, tank: Record, cue: Record) -> None:
+def spin_bot(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
     """Drives in circles and fires hard at whatever passes its gun."""
     if cue.kind == ROUTINE:
         tank.orders.turn, tank.orders.max_velocity = math.radians(10_000), 5.0
@@ -83,7 +83,7 @@ def spin_bot(bot: Record, tank: Record, cue: Record) -> None:
 
 
 @kernel
-def crazy(bot: Record, tank: Record, cue: Record) -> None:
+def crazy(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
     """Weaves at full speed, and reverses when it runs into something. `amount` is its last drive order."""
     if cue.kind == ROUTINE:
         if bot.beat % 3 == 0:
@@ -97,7 +97,7 @@ def crazy(bot: Record, tank: Record, cue: Record) -> None:
 
 
 @kernel
-def veloci_robot(bot: Record, tank: Record, cue: Record) -> None:
+def veloci_robot(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
     """Shuttles to and fro with a spinning gun, and curves once it is hit. `amount` is its wanted speed."""
     if cue.kind == ROUTINE:
         if bot.beat % 64 == 0:
@@ -116,7 +116,7 @@ def veloci_robot(bot: Record, tank: Record, cue: Record) -> None:
 
 
 @kernel
-def tracker(bot: Record, tank: Record, cue: Record) -> None:
+def tracker(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
     """Walks up to the enemy and fires from close by. `amount` is its search swing, `count` counts them."""
     if cue.kind == ROUTINE:
         bot.count += bot.beat > 0
@@ -142,7 +142,7 @@ def tracker(bot: Record, tank: Record, cue: Record) -> None:
 
 
 @kernel
-def walls(bot: Record, tank: Record, cue: Record) -> None:
+def walls(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
     """Laps the field along the walls, gun inwards. `flag` is whether it looks again after a shot."""
     if cue.kind == ROUTINE:
         bot.flag = bot.beat == 1 or (bot.beat > 0 and bot.beat % 2 == 0)
@@ -163,7 +163,7 @@ def walls(bot: Record, tank: Record, cue: Record) -> None:
 
 
 @kernel
-def ram_fire(bot: Record, cue: Record) -> None:
+def ram_fire(bot: AnyRecord, cue: AnyRecord) -> None:
     """Charges, and shoots only on contact, sparing the enemy for a ram kill. `flag` means searching left."""
     if cue.kind == ROUTINE:
         plan(bot, TURN, -5.0 if bot.flag else 5.0)
@@ -182,7 +182,7 @@ def ram_fire(bot: Record, cue: Record) -> None:
 
 
 @kernel
-def fire(bot: Record, tank: Record, cue: Record) -> None:
+def fire(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
     """Stands and sweeps its gun, and hops aside when hit. `flag` means that the next hop is backwards."""
     if cue.kind == ROUTINE:
         plan(bot, SWING_GUN, 5.0)
@@ -200,7 +200,7 @@ def fire(bot: Record, tank: Record, cue: Record) -> None:
 
 
 @kernel
-def track_fire(bot: Record, tank: Record, cue: Record) -> None:
+def track_fire(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
     """Never moves. It keeps its gun on the enemy, and fires harder the better its aim."""
     if cue.kind == ROUTINE:
         plan(bot, SWING_GUN, 10.0)
@@ -214,7 +214,7 @@ def track_fire(bot: Record, tank: Record, cue: Record) -> None:
 
 
 @kernel
-def corners(bot: Record, tank: Record, cue: Record, losses: int) -> None:
+def corners(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord, losses: int) -> None:
     """Runs to a corner, the next one after each lost round, and sweeps the field from there."""
     if cue.kind == ROUTINE:
         if bot.beat == 0:
@@ -238,7 +238,7 @@ def corners(bot: Record, tank: Record, cue: Record, losses: int) -> None:
 
 
 @kernel
-def my_first_robot(bot: Record, cue: Record) -> None:
+def my_first_robot(bot: AnyRecord, cue: AnyRecord) -> None:
     """A see-saw that spins its gun at each end, and turns side-on when hit."""
     if cue.kind == ROUTINE:
         plan(bot, DRIVE, 100.0 if bot.beat % 2 == 0 else -100.0)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env.opponents.rivals import BEST_RATED, PATTERN, STYLE, Movement
-from tankq.env.senses.habits import SEGMENTATION_COUNT
-from tankq.env.senses.state import Aim
+from tankq.env.robot.senses.habits import SEGMENTATION_COUNT
+from tankq.env.robot.senses.state import Aim
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Style:
     recent_depth: float = 4
     surf_trust: tuple[float, ...] = (1, 2, 2, 2, 1, 1)
 
-    def apply(self, style: Record, memory: Record) -> None:
+    def apply(self, style: AnyRecord, memory: AnyRecord) -> None:
         for name in STYLE.names or ():
             style[name] = getattr(self, name)
         memory.enemy_visits.trust, memory.enemy_visits.depth = self.gun_trust, self.gun_depth

@@ -3,16 +3,16 @@
 import math
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env import rules
 from tankq.env.geometry import clamp, clip, length
-from tankq.env.senses.habits import height
-from tankq.env.senses.waves import place_factor
-from tankq.env.steering import FULL_THROTTLE, orbit_course, steer
+from tankq.env.robot.senses.habits import height
+from tankq.env.robot.senses.waves import place_factor
+from tankq.env.robot.steering import FULL_THROTTLE, orbit_course, steer
 
 
 @kernel
-def safest_way(wave: Record, me: Record, time: int, outward: float, flatten: float) -> float:
+def safest_way(wave: AnyRecord, me: AnyRecord, time: int, outward: float, flatten: float) -> float:
     """1 to circle clockwise, −1 for anticlockwise, 0 to stop."""
     safest, least = 0.0, math.inf
     for way in (me.direction, -me.direction, 0.0):
@@ -26,7 +26,9 @@ def safest_way(wave: Record, me: Record, time: int, outward: float, flatten: flo
 
 
 @kernel
-def _meeting_place(wave: Record, me: Record, time: int, way: float, outward: float) -> tuple[float, float]:
+def _meeting_place(
+    wave: AnyRecord, me: AnyRecord, time: int, way: float, outward: float
+) -> tuple[float, float]:
     """Where the wave finds the tank. The heading is kept as a unit vector, which spares the trigonometry."""
     x, y, velocity = me.x, me.y, me.velocity
     east, north = me.east, me.north

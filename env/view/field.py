@@ -4,7 +4,7 @@ import math
 
 import pygame
 
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env import rules
 from tankq.env.engine.state import Event
 from tankq.env.match import Match
@@ -64,18 +64,18 @@ class Field:
             if not tank["alive"]:
                 self._explode(place_of(tank))
 
-    def _bullets(self) -> list[Record]:
+    def _bullets(self) -> list[AnyRecord]:
         bullets = self.world["bullets"]
         return [bullets[slot] for slot in self.world["flying"][: self.world["bullet_count"]]]
 
-    def _leave_tracks(self, seat: int, tank: Record) -> None:
+    def _leave_tracks(self, seat: int, tank: AnyRecord) -> None:
         self._travelled[seat] += tank["velocity"]
         if tank["velocity"]:
             place, across = place_of(tank), tank["heading"] + math.pi / 2
             for side in (-TREAD_OFFSET, TREAD_OFFSET):
                 pygame.draw.circle(self._ground, TRACKS, towards(place, across, side), 2)
 
-    def _react(self, tank: Record, event: Record) -> None:
+    def _react(self, tank: AnyRecord, event: AnyRecord) -> None:
         kind, power, now = int(event["kind"]), float(event["power"]), self.now
         if kind == Event.HIT_BY_BULLET:
             self._bursts.append(Burst(place_of(event), 18 + 8 * power, now, 16, sparks=6 + int(3 * power)))
@@ -125,7 +125,7 @@ class Field:
         clock = f"round {self.match.battle['round']} · tick {self.world['time']}"
         write(self.canvas, clock, 13, FAINT, midtop=(width // 2, 10))
 
-    def _draw_beam(self, seat: int, tank: Record) -> None:
+    def _draw_beam(self, seat: int, tank: AnyRecord) -> None:
         """The sector that the radar swept in this tick."""
         place, heading = place_of(tank), float(tank["radar_heading"])
         before = self.world["hulls"][seat]["last_radar_heading"] if tank["time"] else heading
@@ -133,7 +133,7 @@ class Field:
         rim = [towards(place, heading + sweep * step / 6, BEAM_LENGTH) for step in range(7)]
         tint(self.canvas, SEATS[seat], 30, [place, *rim])
 
-    def _draw_bullet(self, bullet: Record) -> None:
+    def _draw_bullet(self, bullet: AnyRecord) -> None:
         place, heading, colour = place_of(bullet), float(bullet["heading"]), SEATS[bullet["owner"]]
         radius = 1.6 + 0.8 * float(bullet["power"])
         ticks = min(self.now - self._fired_at.get(int(bullet["id"]), 0) + 1, TRAIL_TICKS)

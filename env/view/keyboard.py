@@ -5,8 +5,8 @@ import math
 import pygame
 
 from tankq.env import rules
-from tankq.env.robots import Orders, Sight
-from tankq.env.steering import FULL_THROTTLE, RADAR_OVERSHOOT
+from tankq.env.robot.python_robots import Orders, Sight
+from tankq.env.robot.steering import FULL_THROTTLE, RADAR_OVERSHOOT
 
 POWER_KEYS = {pygame.K_1: 1.0, pygame.K_2: 2.0, pygame.K_3: 3.0}
 LEAD_STEP, MAX_LEAD = math.radians(4), math.radians(36)

@@ -3,9 +3,9 @@
 from collections import deque
 
 from tankq.core.state import Array
-from tankq.env.actions import action_set
 from tankq.env.battle import Driver
 from tankq.env.match import Match
+from tankq.env.robot.actions import action_set
 
 OUTLOOK_LENGTH = 144  # decisions
 

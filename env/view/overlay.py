@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pygame
 
-from tankq.core.state import Record
-from tankq.env.senses.state import HISTORY
+from tankq.core.state import AnyRecord
+from tankq.env.robot.senses.state import HISTORY
 from tankq.env.view.colours import GROUND, SEATS, TEXT, THREAT, Colour, blend
 from tankq.env.view.pen import FIELD_SIZE, Point, place_of, tint, towards, write
 
@@ -14,7 +14,7 @@ PROFILE_HEIGHT = 44  # pixels, for the greatest threat
 SIGHT = 27  # half the side of the brackets round the enemy
 
 
-def draw_senses(canvas: pygame.Surface, senses: Record, seat: int) -> None:
+def draw_senses(canvas: pygame.Surface, senses: AnyRecord, seat: int) -> None:
     now = int(senses["time"])
     for wave in _live(senses["outgoing"]):
         colour = blend(GROUND, SEATS[seat], 0.9 if wave["real"] else 0.2)
@@ -37,13 +37,13 @@ def draw_senses(canvas: pygame.Surface, senses: Record, seat: int) -> None:
         )
 
 
-def _live(waves: Record) -> list[Record]:
+def _live(waves: AnyRecord) -> list[AnyRecord]:
     ring = waves["ring"]
     recent = (ring[number % len(ring)] for number in range(waves["oldest"], waves["launched"]))
     return [wave for wave in recent if wave["live"]]
 
 
-def _front(wave: Record, now: int, setbacks: list[float]) -> list[Point]:
+def _front(wave: AnyRecord, now: int, setbacks: list[float]) -> list[Point]:
     """Points from guess factor −1 to 1, each set back from where the wave has got to."""
     origin, radius = place_of(wave), float((now - wave["time"]) * wave["speed"])
     headings = wave["bearing"] + wave["escape"] * np.linspace(-1, 1, len(setbacks))

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pygame
 
-from tankq.core.state import Record
+from tankq.core.state import AnyRecord
 from tankq.env import rules
 from tankq.env.view.colours import TEXT, WELL, Colour
 
@@ -16,7 +16,7 @@ Point: TypeAlias = tuple[float, float]
 FIELD_SIZE = int(rules.FIELD_WIDTH), int(rules.FIELD_HEIGHT)
 
 
-def place_of(thing: Record) -> Point:
+def place_of(thing: AnyRecord) -> Point:
     """Where a record with `x` and `y` is on the screen."""
     return float(thing["x"]), rules.FIELD_HEIGHT - float(thing["y"])
 

@@ -2,9 +2,9 @@
 
 import pygame
 
-from tankq.env.actions import TICKS_PER_STEP
 from tankq.env.match import Match
 from tankq.env.players import name_of
+from tankq.env.robot.actions import TICKS_PER_STEP
 from tankq.env.view import panel
 from tankq.env.view.colours import PANEL, SEATS, TEXT
 from tankq.env.view.field import FINALE_TICKS, Field

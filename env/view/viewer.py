@@ -4,9 +4,9 @@ import numpy as np
 import pygame
 
 from tankq.core.state import Array
-from tankq.env.actions import TICKS_PER_STEP
 from tankq.env.battle import NO_ACTION
 from tankq.env.match import Match
+from tankq.env.robot.actions import TICKS_PER_STEP
 from tankq.env.view.field import FINALE_TICKS, Field
 from tankq.env.view.pen import FIELD_SIZE
 from tankq.env.view.window import Window, require_display

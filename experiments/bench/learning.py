@@ -14,9 +14,9 @@ from tankq.env.match import Match
 from tankq.env.players import Policy
 from tankq.experiments.bench.stepping import BATTLE, CARTPOLE
 from tankq.experiments.bench.timing import Effort, Samples, rates
-from tankq.experiments.config import Config
-from tankq.experiments.evaluation import MONITOR_SERIES
-from tankq.experiments.training import Training
+from tankq.experiments.evaluation.battles import MONITOR_SERIES
+from tankq.experiments.runs.config import Config
+from tankq.experiments.training.loop import Training
 
 OPPONENT, HIDDEN = "circler", 64
 TRIAL_ROUNDS, LOSSES_ALLOWED = 210, 21  # 90% of six battles; a draw counts as a loss

@@ -4,8 +4,8 @@ import math
 
 from rich.table import Table
 
+from tankq.core.console import results
 from tankq.experiments.bench.comparison import Figure, Result, Row
-from tankq.experiments.console import results
 
 
 def show(found: list[Result]) -> None:

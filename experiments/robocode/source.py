@@ -18,10 +18,11 @@ from tankq.agent.policy import Policy
 from tankq.agent.q_function import Layout
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
-from tankq.env import actions, battle, geometry, rules, steering
+from tankq.env import battle, geometry, rules
 from tankq.env.battle import Driver
 from tankq.env.players import Player, Script, name_of
-from tankq.env.senses import features, habits, incoming, memory, outgoing, state, tracking, waves
+from tankq.env.robot import actions, steering
+from tankq.env.robot.senses import features, habits, incoming, memory, outgoing, state, tracking, waves
 from tankq.nets import activations
 
 SIGNATURE = "Exported by tankq"

@@ -11,8 +11,8 @@ from tankq.agent.problem import Problem
 from tankq.agent.q_function import table_row
 from tankq.env import TankBattle
 from tankq.env.players import built_in
-from tankq.experiments.evaluation import measure
-from tankq.experiments.tasks import episode_returns
+from tankq.experiments.evaluation.battles import measure
+from tankq.experiments.training.tasks import episode_returns
 
 STEADY = {"gamma": 0.5, "hidden": 8, "learning_rate": 0.1, "decay_steps": 5000, "final_rate_share": 0.01}
 ALWAYS_EXPLORING = {"epsilon": 1, "final_epsilon": 1}

@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from tankq.core.errors import TankqError
 from tankq.env import TankBattle, rules
 from tankq.env.players import GROUPS, NAMES, mix, name_of
-from tankq.env.robots import sight_of
+from tankq.env.robot.python_robots import sight_of
 
 
 def play_round(env, seed=None):

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from tankq.core.jit import entry
 from tankq.core.rng import below
 from tankq.env import Event, Orders, rules
-from tankq.env.actions import TICKS_PER_STEP, action_set
 from tankq.env.battle import NO_ACTION, step
 from tankq.env.geometry import relative
 from tankq.env.match import Match
-from tankq.env.robots import sight_of
+from tankq.env.robot.actions import TICKS_PER_STEP, action_set
+from tankq.env.robot.python_robots import sight_of
 
 SLACK = 1e-9
 

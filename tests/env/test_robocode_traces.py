@@ -15,7 +15,7 @@ import pytest
 
 from tankq.core.jit import entry
 from tankq.core.rng import RNG
-from tankq.core.state import new
+from tankq.core.state import new_untyped
 from tankq.env.engine import tick
 from tankq.env.engine.state import WORLD, Event
 
@@ -81,8 +81,8 @@ def test_there_are_traces():
 @pytest.mark.parametrize("path", TRACES, ids=lambda path: path.name)
 def test_round_matches_robocode(path):
     header, *lines = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
-    world = new(WORLD)
-    tick.start_round(world, new(RNG))
+    world = new_untyped(WORLD)
+    tick.start_round(world, new_untyped(RNG))
     for index, start in enumerate(header["tanks"]):
         tick.place_tank(world, index, start["x"], start["y"], start["heading"])
         for flag in FLAGS:

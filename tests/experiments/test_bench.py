@@ -12,7 +12,7 @@ from tankq.experiments.bench import fann_peer, jax_peer, learning, networks, pro
 from tankq.experiments.bench.comparison import Row, Side, measure
 from tankq.experiments.bench.timing import Effort, Missing
 from tankq.experiments.cli import main
-from tankq.experiments.runs import Run
+from tankq.experiments.runs.folder import Run
 
 EFFORT = Effort(repeats=3, seconds=0.05, cap=8)
 QUICK = ["--repeats", "1", "--seconds", "0.05"]

@@ -2,7 +2,7 @@ import numpy as np
 
 from tankq.agent import Agent
 from tankq.agent.problem import Problem
-from tankq.experiments.champion import recentre
+from tankq.experiments.champion.__main__ import recentre
 
 
 def test_recentring_removes_the_drift_and_keeps_the_q_values():

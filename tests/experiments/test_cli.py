@@ -12,7 +12,7 @@ def test_help_lists_the_commands(cli):
 def test_help_and_configs_need_nothing_heavy_and_no_unicode_console(python):
     code = (
         "import contextlib, sys\n"
-        "from tankq.experiments import cli, config\n"
+        "from tankq.experiments import cli; from tankq.experiments.runs import config\n"
         "config.Config().to_toml()\n"
         "for command in cli.COMMANDS:\n"
         "    with contextlib.suppress(SystemExit):\n"

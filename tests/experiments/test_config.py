@@ -4,7 +4,7 @@ import pytest
 
 from tankq.agent.settings import PRESETS
 from tankq.core.errors import TankqError
-from tankq.experiments.config import Config, read_config
+from tankq.experiments.runs.config import Config, read_config
 
 CLEAN = 'hidden = 8\nlearning_rate = 0.05\nrule = "momentum"\nopponent = ["walls"]\n'
 NUMBERS = [field.name for field in dataclasses.fields(Config) if field.type in (int, float)]

@@ -6,9 +6,9 @@ import pytest
 from tankq.agent import Agent
 from tankq.env import TankBattle
 from tankq.env.players import GROUPS, built_in, name_of
-from tankq.experiments import evaluation
+from tankq.experiments.evaluation import battles as evaluation
+from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.players import find_player, find_players, usual_opponents
-from tankq.experiments.tally import Tally
 
 CHATTY = "print('loading')\nclass Bot:\n    def __call__(self, sight):\n        print('tick')\n"
 

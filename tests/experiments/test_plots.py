@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from tankq.experiments.cli import main
-from tankq.experiments.config import Config
 from tankq.experiments.plots import MAX_POINTS, mean_curve, plot
-from tankq.experiments.runs import Run, metrics_csv
+from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.folder import Run, metrics_csv
 
 
 @pytest.fixture(autouse=True)

@@ -9,9 +9,9 @@ from PIL import Image, ImageSequence
 from tankq.core.errors import TankqError
 from tankq.env.players import built_in
 from tankq.env.view.colours import palette
-from tankq.experiments.movies import UNCHANGED, write_gif
 from tankq.experiments.recording import record_battle, show_battle
-from tankq.experiments.scenes import scenes
+from tankq.experiments.recording.movies import UNCHANGED, write_gif
+from tankq.experiments.recording.scenes import scenes
 
 QUICK = "rammer", "sittingduck"
 

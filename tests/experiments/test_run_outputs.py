@@ -8,8 +8,8 @@ import pytest
 from tankq.core.errors import TankqError
 from tankq.env.players import mix
 from tankq.experiments.cli import main
-from tankq.experiments.pictures import strongest
-from tankq.experiments.runs import Run
+from tankq.experiments.plots.pictures import strongest
+from tankq.experiments.runs.folder import Run
 
 SHORT = ["--opponent", "circler", "--eval-rounds", "1", "--no-pictures", "--tensorboard"]
 

@@ -18,11 +18,12 @@ import pytest
 from tankq.agent import Agent
 from tankq.agent.checkpoint import Checkpoint
 from tankq.core import archive
-from tankq.experiments import tasks, training
 from tankq.experiments.cli import INTERRUPTED
-from tankq.experiments.config import Config
-from tankq.experiments.runs import Run
-from tankq.experiments.training import RESUMABLE_CHANGES, Training
+from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.folder import Run
+from tankq.experiments.training import loop as training
+from tankq.experiments.training import tasks
+from tankq.experiments.training.loop import RESUMABLE_CHANGES, Training
 
 QUICK = ("--opponent", "guesser", "--eval-rounds", 2)
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send these signals to a process")
@@ -261,7 +262,8 @@ def start(cli):
     processes = []
 
     def start(awaited, preamble=""):
-        code = f"import sys\nfrom tankq.experiments import cli, training\n{preamble}\nsys.exit(cli.main())"
+        imports = "from tankq.experiments import cli\nfrom tankq.experiments.training import loop as training"
+        code = f"import sys\n{imports}\n{preamble}\nsys.exit(cli.main())"
         flags = map(str, ("train", *QUICK, "--steps", 10**10, "--out", "run"))
         processes.append(subprocess.Popen([sys.executable, "-c", code, *flags], stderr=subprocess.DEVNULL))
         while not Path(awaited).exists():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tankq.agent import Agent
-from tankq.experiments.runs import Run
+from tankq.experiments.runs.folder import Run
 from tankq.nets import Network
 
 FOLDER = Path(__file__).parent.parent / "fixtures/format-1"

@@ -15,14 +15,14 @@ import pytest
 
 from tankq.agent import Agent
 from tankq.experiments.cli import main
-from tankq.experiments.commands.study import STUDIES
+from tankq.experiments.cli.commands.study import STUDIES
+from tankq.experiments.course.settings import XorSettings
 from tankq.experiments.plots import plot
-from tankq.experiments.runs import Run
-from tankq.experiments.sheets import sheet_csv
-from tankq.experiments.stage_settings import XorSettings
-from tankq.experiments.sweep_folder import lay_out
-from tankq.experiments.sweep_jobs import Job, attempt_job
-from tankq.experiments.sweep_plan import Options, Sweep
+from tankq.experiments.runs.csv_files import sheet_csv
+from tankq.experiments.runs.folder import Run
+from tankq.experiments.sweeps.folder import lay_out
+from tankq.experiments.sweeps.jobs import Job, attempt_job
+from tankq.experiments.sweeps.plan import Options, Sweep
 
 QUICK = "--opponent circler --eval-rounds 0 --rounds 10"
 GRID = f"sweep --gamma 0.5 0.9 --seeds 2 --steps 3000 {QUICK}"
@@ -312,7 +312,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(tmp_path):
 
 def test_an_unreachable_cluster_gives_one_message(monkeypatch, capsys, tmp_path):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("tankq.experiments.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("tankq.experiments.sweeps.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:  # ours, and never listening
         unused.bind(("127.0.0.1", 0))
         assert tankq(f"sweep --gamma 0.5 --cluster tcp://127.0.0.1:{unused.getsockname()[1]}") == 2

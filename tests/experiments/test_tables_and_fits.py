@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from tankq.agent import Agent
-from tankq.env.actions import action_set
 from tankq.env.players import built_in
+from tankq.env.robot.actions import action_set
 from tankq.experiments.cli import main
-from tankq.experiments.evaluation import measure
-from tankq.experiments.fitting import fit_network
-from tankq.experiments.stage_settings import FitSettings
+from tankq.experiments.course.fitting import fit_network
+from tankq.experiments.course.settings import FitSettings
+from tankq.experiments.evaluation.battles import measure
 
 
 def tankq(*arguments):

@@ -7,9 +7,9 @@ import pytest
 
 from tankq.agent import Agent
 from tankq.agent.settings import PRESETS
-from tankq.experiments.config import Config
 from tankq.experiments.players import find_player
-from tankq.experiments.runs import Run
+from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.folder import Run
 
 QUICK = ("--opponent", "walls", "--eval-rounds", 2)
 BOT = "from tankq.env import Orders\nfrom aid import SPEED\ndef bot(sight):\n    return Orders(ahead=SPEED)\n"
@@ -17,7 +17,7 @@ BOT = "from tankq.env import Orders\nfrom aid import SPEED\ndef bot(sight):\n   
 
 @pytest.fixture(autouse=True)
 def quick_baselines(monkeypatch):
-    monkeypatch.setattr("tankq.experiments.tasks.BASELINE_ROUNDS", 2)
+    monkeypatch.setattr("tankq.experiments.training.tasks.BASELINE_ROUNDS", 2)
 
 
 def weights(folder):

@@ -9,9 +9,9 @@ from tankq.agent import Agent
 from tankq.env.view import window
 from tankq.env.view.theatre import Theatre
 from tankq.experiments.cli import main
-from tankq.experiments.config import Config
-from tankq.experiments.evaluation import play
+from tankq.experiments.evaluation.battles import play
 from tankq.experiments.players import find_player
+from tankq.experiments.runs.config import Config
 
 
 @pytest.fixture(autouse=True)

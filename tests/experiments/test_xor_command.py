@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tankq.experiments.cli import main
-from tankq.experiments.intervals import margin_of_mean
+from tankq.experiments.evaluation.intervals import margin_of_mean
 
 TRIALS = 50
 

@@ -3,9 +3,9 @@ import pytest
 
 from tankq.agent import Agent
 from tankq.agent.problem import Problem
-from tankq.env.actions import ACTION_SETS
 from tankq.env.match import Match
 from tankq.env.players import built_in
+from tankq.env.robot.actions import ACTION_SETS
 from tankq.env.view import colours, panel, window
 from tankq.env.view.keyboard import Human
 from tankq.env.view.scene import Scene

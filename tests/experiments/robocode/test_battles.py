@@ -12,11 +12,11 @@ import pytest
 
 from tankq.core.errors import TankqError
 from tankq.experiments.cli import main
+from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.players import find_player
 from tankq.experiments.robocode.arena import open_arena
 from tankq.experiments.robocode.jar import robot_jar
 from tankq.experiments.robocode.source import robot_source
-from tankq.experiments.tally import Tally
 
 CHAMPION, LIMIT = "test.Champion", 300
 CPU_CONSTANT = 20_000_000  # generous, so that a busy machine changes no result

@@ -6,7 +6,7 @@ import pytest
 from tankq.agent.agent import Agent
 from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
-from tankq.env import steering
+from tankq.env.robot import steering
 from tankq.experiments.cli import main
 from tankq.experiments.players import find_player
 from tankq.experiments.robocode.installation import Installation

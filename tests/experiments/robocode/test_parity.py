@@ -14,12 +14,12 @@ from tankq.agent.agent import Agent
 from tankq.agent.problem import Problem
 from tankq.core.jit import entry
 from tankq.env import rules
-from tankq.env.actions import TACTICAL_ACTIONS, TICKS_PER_STEP, choose
 from tankq.env.battle import NO_ACTION, give_orders
 from tankq.env.engine.state import Event
 from tankq.env.match import Match
 from tankq.env.players import built_in
-from tankq.env.senses.features import FEATURES
+from tankq.env.robot.actions import TACTICAL_ACTIONS, TICKS_PER_STEP, choose
+from tankq.env.robot.senses.features import FEATURES
 from tankq.experiments.players import find_player
 from tankq.experiments.robocode.source import robot_source
 

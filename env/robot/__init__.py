@@ -1,0 +1,1 @@
+"""All that runs inside a tank: senses, steering, features and actions."""

@@ -1,0 +1,65 @@
+"""tankq bench"""
+
+import json
+from dataclasses import dataclass
+
+import tyro
+
+from tankq.core.checks import check_range
+from tankq.core.errors import unknown_name
+from tankq.experiments.cli.flags import parse
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Measure tankq beside other tools, on one core. All the rows take about four minutes."""
+
+    rows: tyro.conf.Positional[tuple[str, ...]] = ()
+    """The rows to measure. By default, all."""
+    peers: bool = True
+    """Without peers, and with no row named, whole commands are left out too: about half a minute."""
+    repeats: int = 5
+    """The samples of each side. The slowest rows take fewer."""
+    seconds: float = 0.2
+    """The length of each sample of a rate."""
+    cap: float = 8
+    """For time-to-win: the seconds of training after which a learner is given up on."""
+    list: bool = False
+    """Name the rows, and measure nothing."""
+    json: bool = False
+    """Print a JSON list with an object per row."""
+
+
+def main(arguments: list[str]) -> None:
+    flags = parse(Flags, "bench", arguments)
+    check_range("--repeats", flags.repeats, 1, 1000, whole=True)
+    check_range("--seconds", flags.seconds, 0.05, 60)  # Windows counts CPU time in 64ths of a second
+    check_range("--cap", flags.cap, 0.01, 3600)
+
+    from tankq.core.console import announce_compiling, messages, results
+    from tankq.experiments.bench import report
+    from tankq.experiments.bench.comparison import measure
+    from tankq.experiments.bench.rows import ROWS, SPEEDS
+    from tankq.experiments.bench.timing import Effort, one_core
+
+    for name in flags.rows:
+        if name.lower() not in ROWS:
+            raise unknown_name("row", name, ROWS)
+    named = [ROWS[name] for name in dict.fromkeys(map(str.lower, flags.rows))]
+    rows = named or (list(ROWS.values()) if flags.peers else SPEEDS)
+    if flags.list:
+        results.print(*(f"{row.name:13}{row.what}" for row in rows), sep="\n")
+        return
+
+    announce_compiling()
+    effort, found = Effort(flags.repeats, flags.seconds, flags.cap), []
+    try:
+        with one_core():
+            for number, row in enumerate(rows, 1):
+                messages.print(f"{number}/{len(rows)} {row.name}: {row.what}")  # a spinner would be timed too
+                found.append(measure(row, effort, flags.peers))
+    finally:  # Ctrl-C keeps the finished rows
+        if flags.json:
+            print(json.dumps([result.as_dict() for result in found], indent=1))
+        elif found:
+            report.show(found)

@@ -1,0 +1,99 @@
+"""tankq eval"""
+
+import contextlib
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import tyro
+
+from tankq.agent.settings import MAX_SEED
+from tankq.core.checks import check_range
+from tankq.core.errors import TankqError
+from tankq.experiments.cli.flags import parse
+from tankq.experiments.runs.folder import Run
+
+MAX_ROUNDS = 1_000_000
+DEFAULT_ROUNDS = {"sim": 1000, "robocode": 35, "other env": 100}
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Play greedy rounds on seeds that training never uses, beside random and the best fixed action."""
+
+    player: tyro.conf.Positional[str]
+    """A run folder, champion, random, fixed:N, a robot's name, or FILE.py:NAME."""
+    opponent: tuple[str, ...] = ()
+    """Players, or the groups samples, rivals and holdouts. By default a run's own, or else the first two."""
+    rounds: int | None = None
+    """Per opponent, in battles of 35. By default 1,000, or 35 in Robocode, or 100 episodes of another env."""
+    seed: int = 0
+    """Picks the rounds."""
+    engine: Literal["sim", "robocode"] = "sim"
+    """The simulator, or headless Robocode, where an opponent can be any robot's class name."""
+    robots: Path | None = None
+    """For Robocode: a folder of your own robot jars or classes."""
+    time_limit: float = 600
+    """For Robocode: the most seconds that one battle may take."""
+    json: bool = False
+    """Print a JSON list with an object per opponent."""
+
+
+def main(arguments: list[str]) -> None:
+    flags = parse(Flags, "eval", arguments)
+    check_range("--rounds", 1 if flags.rounds is None else flags.rounds, 1, MAX_ROUNDS, whole=True)
+    check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
+    check_range("--time-limit", flags.time_limit, 0.1, 1e6)
+    if flags.robots and flags.engine == "sim":
+        raise TankqError("--robots holds robots for real Robocode: add --engine robocode.")
+
+    from tankq.core.console import announce_compiling
+    from tankq.experiments.cli import scoreboard
+
+    announce_compiling()
+    with contextlib.redirect_stdout(sys.stderr):  # what a user's robot prints is no part of the results
+        rows = list(scoreboard.with_progress(_rows(flags)))
+    if flags.json:
+        print(json.dumps(rows, indent=1))
+    else:
+        scoreboard.show(rows)
+
+
+def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
+    from tankq.agent.agent import Agent
+    from tankq.experiments.players import find_player
+
+    player = find_player(flags.player)
+    if flags.engine == "robocode":
+        from tankq.experiments.robocode.judge import judge
+
+        rounds, opponents = flags.rounds or DEFAULT_ROUNDS["robocode"], flags.opponent or ("samples",)
+        return judge(player, opponents, rounds, flags.seed, flags.robots, flags.time_limit)
+    if isinstance(player, Agent) and player.problem.actions is None:
+        return _on_own_env(player, flags)
+    return _in_simulator(player, flags)
+
+
+def _in_simulator(player: Any, flags: Flags) -> Iterator[dict[str, Any]]:
+    from tankq.env.players import mix
+    from tankq.experiments.evaluation.battles import compare
+    from tankq.experiments.players import find_players, usual_opponents
+
+    opponents = find_players(flags.opponent or usual_opponents(flags.player))
+    for opponent in mix(opponents)[0]:  # each once, and all checked before any is played
+        yield compare(player, opponent, flags.rounds or DEFAULT_ROUNDS["sim"], flags.seed)
+
+
+def _on_own_env(agent: Any, flags: Flags) -> Iterator[dict[str, Any]]:
+    from tankq.agent.problem import Problem
+    from tankq.experiments.training.tasks import compare_returns, make_env
+
+    env_id = Run.open(flags.player).config().env if Path(flags.player).is_dir() else agent.problem.env_id
+    if flags.opponent or Problem.of(make_env(env_id)) != agent.problem:
+        raise TankqError(
+            f"{flags.player} was made for {agent.problem}, not the plain battle: give another player."
+        )
+    yield compare_returns(env_id, agent, flags.rounds or DEFAULT_ROUNDS["other env"], flags.seed)

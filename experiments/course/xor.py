@@ -1,0 +1,99 @@
+"""The course's first step: the network on XOR, over many random starts."""
+
+import statistics
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.artist import Artist
+
+from tankq.experiments.course.settings import MAX_TRIALS, XorSettings
+from tankq.experiments.evaluation.intervals import margin_of_mean
+from tankq.experiments.plots.figures import Figure, add_legend, line_styles, new_figure
+from tankq.experiments.runs.csv_files import Sheet, print_sheet
+from tankq.nets import Fit, Network
+
+FAINT_TRIALS = 12
+CELLS = {
+    "": "{label}",
+    "trials": "{trials:,}",
+    "converged": "{converged:,}",
+    "mean epochs": "{mean_epochs:,.1f}",
+    "95% margin": "±{mean_epochs_margin:,.1f}",
+    "s.d.": "{sd_epochs:,.1f}",
+}
+
+
+def run_trial(settings: XorSettings, trial: int) -> Fit:
+    low = -1 if settings.encoding == "bipolar" else 0
+    network = Network(
+        2,
+        settings.hidden,
+        1,
+        learning_rate=settings.learning_rate,
+        momentum=settings.momentum,
+        bounds=(low, 1),
+        seed=settings.seed * MAX_TRIALS + trial,
+    )
+    inputs, targets = [[low, low], [low, 1], [1, low], [1, 1]], [low, 1, 1, low]
+    return network.fit(inputs, targets, target_error=settings.target_error, max_epochs=settings.max_epochs)
+
+
+@dataclass(frozen=True)
+class Trials:
+    settings: XorSettings
+    epochs: list[int]
+    converged: list[bool]
+
+    @classmethod
+    def run(cls, settings: XorSettings) -> "Trials":
+        trials = cls(settings, [], [])
+        for trial in range(settings.trials):
+            fit = run_trial(settings, trial)
+            trials.epochs.append(fit.epochs)
+            trials.converged.append(fit.converged)
+        return trials
+
+    def summary(self) -> dict[str, Any]:
+        """The epochs are those of the trials that converged, and None if there are none."""
+        epochs = [count for count, converged in zip(self.epochs, self.converged, strict=True) if converged]
+        spread = statistics.stdev(epochs) if len(epochs) > 1 else None
+        return {
+            "encoding": self.settings.encoding,
+            "momentum": self.settings.momentum,
+            "trials": len(self.epochs),
+            "converged": len(epochs),
+            "mean_epochs": statistics.fmean(epochs) if epochs else None,
+            "mean_epochs_margin": None if spread is None else margin_of_mean(epochs),
+            "sd_epochs": spread,
+        }
+
+    def median_trial(self) -> int:
+        return self.epochs.index(statistics.median_low(self.epochs))
+
+
+def show_trials(cases: dict[str, Trials]) -> Sheet:
+    """Print a row for each case, and return the rows."""
+    rows = [{"label": label} | trials.summary() for label, trials in cases.items()]
+    print_sheet(rows, CELLS)
+    return rows
+
+
+def plot_trials(cases: dict[str, Trials], title: str = "") -> Figure:
+    """Error against epoch. The few trials that are drawn are run again, so that none has to be kept."""
+    figure, (panel,) = new_figure(1, 1, 3.8, title)
+    entries: list[tuple[str, Artist]] = []
+    for (label, trials), style in zip(cases.items(), line_styles(), strict=False):
+        for trial in range(min(FAINT_TRIALS, len(trials.epochs))):
+            panel.plot(*_curve(trials.settings, trial), **style, alpha=0.2, linewidth=0.8)
+        (line,) = panel.plot(*_curve(trials.settings, trials.median_trial()), **style, linewidth=2.2)
+        entries.append((label, line))
+    for target in {trials.settings.target_error for trials in cases.values()}:
+        line = panel.axhline(target, linestyle=":", color="dimgrey")
+    panel.set(xscale="log", xlabel="epoch", ylabel="summed error E", ylim=(0, None))
+    add_legend(figure, [*entries, ("target", line)], "Bold: the trial of median length. Faint: the first few")
+    return figure
+
+
+def _curve(settings: XorSettings, trial: int) -> tuple[range, Any]:
+    fit = run_trial(settings, trial)
+    return range(1, fit.epochs + 1), fit.errors

@@ -1,0 +1,1 @@
+"""Measuring players beside their baselines."""

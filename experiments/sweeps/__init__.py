@@ -1,0 +1,1 @@
+"""Grids of settings, trained on all cores or a cluster."""

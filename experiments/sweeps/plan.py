@@ -1,0 +1,109 @@
+"""A sweep as its TOML file or flags give it, and the cases that it spells out to."""
+
+import itertools
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from tankq.agent.settings import Checked, within
+from tankq.core.errors import TankqError, unknown_name
+from tankq.experiments.plots.groups import MAX_RUNS, describe
+from tankq.experiments.runs.config import Config, read_toml
+
+Values: TypeAlias = dict[str, Any]
+
+SECTIONS = ("settings", "grid", "variants")
+
+
+@dataclass(frozen=True)
+class Options(Checked):
+    """The keys at the top of a sweep file."""
+
+    title: str = ""
+    task: Literal["train", "xor"] = "train"
+    seeds: int = within(3, 1, MAX_RUNS)
+    rounds: int = within(350, 1, 10_000)
+    against: tuple[str, ...] = ()
+    panels: tuple[str, ...] = ("win_rate", "return", "td_error", "final")
+    smooth: int = within(0, 0, 100)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Each variant is crossed with each point of the grid, on top of the settings that all share."""
+
+    options: Options = field(default_factory=Options)
+    settings: Values = field(default_factory=dict)
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    variants: dict[str, Values] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "Sweep":
+        content = read_toml(path)
+        try:
+            top = plain_keys(content, "the file")
+            settings, grid, variants = (top.pop(section, {}) for section in SECTIONS)
+            variants = {name: plain_keys(own, name) for name, own in _table(variants, "variants").items()}
+            grid = plain_keys(grid, "grid")
+            for name, values in grid.items():
+                if not isinstance(values, list) or not values:
+                    raise TankqError(f"{name} in [grid] is {values!r}: give a list of values, like [1, 2].")
+            if strays := top.keys() & Config().as_dict().keys():
+                raise TankqError(f"{min(strays)} is a setting of a run: put it under [settings] or [grid].")
+            for name, value in top.items():
+                if isinstance(value, dict):
+                    raise unknown_name("section", name, SECTIONS)
+            return cls(Options().changed(top), plain_keys(settings, "settings"), grid, variants)
+        except TankqError as error:
+            raise TankqError(f"{path}: {error}") from error
+
+    def overridden(self, options: Values, flags: dict[str, list[Any]]) -> "Sweep":
+        """A flag with one value sets it for every run, and one with several is an axis of the grid."""
+
+        def others(values: Values) -> Values:
+            return {name: value for name, value in values.items() if name not in flags}
+
+        return Sweep(
+            self.options.changed(options),
+            others(self.settings) | {name: values[0] for name, values in flags.items() if len(values) == 1},
+            others(self.grid) | {name: values for name, values in flags.items() if len(values) > 1},
+            {name: others(own) for name, own in self.variants.items()},
+        )
+
+    def cases(self) -> dict[str, Values]:
+        """Each case's label and settings, which are not yet checked."""
+        variants = self.variants or {"": {}}
+        runs = len(variants) * math.prod(map(len, self.grid.values())) * self.options.seeds
+        if runs > MAX_RUNS:
+            raise TankqError(
+                f"The sweep has {runs:,} runs: use fewer values or seeds, for at most {MAX_RUNS:,}."
+            )
+        if "seed" in self.grid:
+            raise TankqError(
+                "seed cannot be an axis: give the number of seeds as seeds, and the first as seed."
+            )
+        cases = {}
+        for (name, own), *values in itertools.product(variants.items(), *self.grid.values()):
+            if twice := own.keys() & self.grid.keys():
+                raise TankqError(f"{min(twice)} is in both the grid and the variant '{name}': remove one.")
+            point = dict(zip(self.grid, values, strict=True))
+            label = ", ".join(filter(None, (name, describe(point)))) or "agent"
+            cases[label] = self.settings | own | point
+        return cases
+
+
+def plain_keys(table: Any, name: str) -> Values:
+    """Keys ignore letter case, and may have hyphens for underscores."""
+    plain = {key.lower().replace("-", "_"): value for key, value in _table(table, name).items()}
+    if len(plain) < len(table):
+        raise TankqError(f"A key of {name} is given twice: remove one.")
+    return plain
+
+
+def _table(table: Any, name: str) -> Values:
+    if not isinstance(table, dict):
+        raise TankqError(
+            f"{name} is {table!r}: give a TOML table, with a line like gamma = 0.9 for each key."
+        )
+    return table
