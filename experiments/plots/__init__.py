@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.experiments.plots.figures import Figure, add_legend, line_styles, new_figure
-from tankq.experiments.plots.groups import Groups, find_groups
 from tankq.experiments.runs.folder import Run
+from tankq.experiments.runs.groups import Groups, find_groups
 
 Metrics = dict[str, list[float]]
 

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.experiments.plots.groups import INDEX_FILE
 from tankq.experiments.runs.folder import Run
+from tankq.experiments.runs.groups import INDEX_FILE
 from tankq.experiments.sweeps.jobs import Job
 
 Cases: TypeAlias = dict[str, dict[Run, Job]]

@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeAlias
 
 from tankq.agent.settings import Checked, within
 from tankq.core.errors import TankqError, unknown_name
-from tankq.experiments.plots.groups import MAX_RUNS, describe
 from tankq.experiments.runs.config import Config, read_toml
+from tankq.experiments.runs.groups import MAX_RUNS, describe
 
 Values: TypeAlias = dict[str, Any]
 

@@ -17,9 +17,9 @@ from tankq.experiments.course.settings import FitSettings, XorSettings
 from tankq.experiments.course.xor import Trials, plot_trials, show_trials
 from tankq.experiments.plots import FINAL, TITLES, plot_groups
 from tankq.experiments.plots.figures import Figure, save_figure
-from tankq.experiments.plots.groups import INDEX_FILE
 from tankq.experiments.runs.csv_files import Sheet, print_sheet, sheet_csv
 from tankq.experiments.runs.folder import Run
+from tankq.experiments.runs.groups import INDEX_FILE
 from tankq.experiments.sweeps.folder import Cases, as_json, enrol, lay_out, require_usable
 from tankq.experiments.sweeps.jobs import Job
 from tankq.experiments.sweeps.local_workers import OnDone, run_locally
