@@ -27,7 +27,7 @@ def _source_hash() -> str:
     digest = hashlib.sha256(f"{PACKAGE} {numba.__version__}".encode())
     for folder in KERNEL_FOLDERS:
         for source in sorted((PACKAGE / folder).rglob("*.py")):
-            if source.parent.name != "view":  # it has no kernels, and no kernel reads from it
+            if source.parent.name not in ("view", "robocode"):  # no kernel is in them, or reads from them
                 digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import hypothesis
 import pytest
 
+from tankq.core.errors import TankqError
+from tankq.env.robocode.installation import Installation
 from tankq.experiments.cli import BAD_INPUT, main
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -67,3 +69,16 @@ def python(tmp_path):
         return done.stdout.decode(errors="replace").strip()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def installation():
+    """The JDK and Robocode. Tests that need them skip without them, unless TANKQ_REQUIRE_ROBOCODE=1."""
+    try:
+        found = Installation.find()
+        found.engine_options()
+    except TankqError as error:
+        if os.environ.get("TANKQ_REQUIRE_ROBOCODE") == "1":
+            raise
+        pytest.skip(str(error))
+    return found

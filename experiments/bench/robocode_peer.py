@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 
 from tankq.core.errors import TankqError
+from tankq.env.robocode.installation import Installation
 from tankq.experiments.bench.stepping import PAIRING
 from tankq.experiments.bench.timing import Effort, Missing, Samples
-from tankq.experiments.robocode.installation import Installation
 
 WARM_UP_SAMPLES = 5  # played and thrown away, while Java compiles the engine
 ROUNDS_PER_SECOND = 250  # of `Effort.seconds`: starting a battle must be a small part of a sample

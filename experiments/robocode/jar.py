@@ -5,7 +5,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from tankq.experiments.robocode.installation import Installation
+from tankq.env.robocode.installation import Installation
 from tankq.experiments.robocode.source import SIGNATURE
 
 

@@ -13,11 +13,11 @@ from tankq.core.errors import TankqError
 from tankq.env.battle import Driver
 from tankq.env.opponents.samples import Sample
 from tankq.env.players import Player, Script, is_built_in, name_of, plain_name
+from tankq.env.robocode.arena import open_arena
+from tankq.env.robocode.installation import Installation
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.players import find_players
-from tankq.experiments.robocode.arena import open_arena
-from tankq.experiments.robocode.installation import Installation
 from tankq.experiments.robocode.jar import robot_jar
 from tankq.experiments.robocode.source import robot_source
 

@@ -30,8 +30,8 @@ def main(arguments: list[str]) -> None:
 
     from tankq.core.archive import replace_files
     from tankq.core.console import results
+    from tankq.env.robocode.installation import Installation
     from tankq.experiments.players import find_player
-    from tankq.experiments.robocode.installation import Installation
     from tankq.experiments.robocode.jar import robot_jar
     from tankq.experiments.robocode.source import SIGNATURE, robot_source
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from tankq.core.errors import TankqError
+from tankq.env.robocode.arena import open_arena
 from tankq.experiments.cli import main
 from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.players import find_player
-from tankq.experiments.robocode.arena import open_arena
 from tankq.experiments.robocode.jar import robot_jar
 from tankq.experiments.robocode.source import robot_source
 
@@ -117,8 +117,8 @@ def test_the_time_limit_stops_java(installation):
 
 ENDLESS_BATTLE = f"""
 import signal
-from tankq.experiments.robocode.arena import open_arena
-from tankq.experiments.robocode.installation import Installation
+from tankq.env.robocode.arena import open_arena
+from tankq.env.robocode.installation import Installation
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 with open_arena(Installation.find(), [], None, {CPU_CONSTANT}) as arena:

@@ -6,10 +6,10 @@ import pytest
 from tankq.agent.agent import Agent
 from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
+from tankq.env.robocode.installation import Installation
 from tankq.env.robot import steering
 from tankq.experiments.cli import main
 from tankq.experiments.players import find_player
-from tankq.experiments.robocode.installation import Installation
 from tankq.experiments.robocode.source import robot_source
 
 JAVA_8 = 52

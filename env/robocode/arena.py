@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from tankq.core.errors import TankqError
+from tankq.env.robocode.installation import Installation
 from tankq.env.rules import FIELD_HEIGHT, FIELD_WIDTH
-from tankq.experiments.robocode.installation import Installation
 
 START_LIMIT = 300.0  # seconds for Robocode to list the robots, or to measure its CPU constant
 MAX_FOLDER_ENTRIES = 50_000

@@ -1,0 +1,1 @@
+"""Real Robocode: finding it, running it headless, and seating Java robots."""
