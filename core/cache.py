@@ -1,68 +1,98 @@
 """Where compiled kernels are kept between runs.
 
-numba notices an edit only in a function's own file, and would run stale code after an edit to a callee.
-So each version of the sources gets a folder of its own.
+Each is one file, named after all that it was compiled from and written whole or not at all. So there is no
+index to go wrong and nothing to lock, and a file that is missing or damaged only costs a compilation.
 """
 
 import contextlib
 import functools
 import hashlib
 import os
-import shutil
-import tempfile
+import pickle
+import re
+import sys
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
+import numpy as np
 import platformdirs
-from numba.core.caching import FunctionCache
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+
+from tankq.core.fingerprint import fingerprint
 
 PACKAGE = Path(__file__).absolute().parent.parent
 KERNEL_FOLDERS = ("core", "nets", "env", "agent")
-VERSIONS_KEPT = 3  # a few, so that two installations do not evict each other
+MAX_FILES = 500  # a full set is a few dozen
+CHECKSUM_BYTES = 32
 
 
-def _source_hash() -> str:
-    digest = hashlib.sha256(f"{PACKAGE} {numba.__version__}".encode())
-    for folder in KERNEL_FOLDERS:
-        for source in sorted((PACKAGE / folder).rglob("*.py")):
-            if source.parent.name not in ("view", "robocode"):  # no kernel is in them, or reads from them
-                digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+def cache_folder() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()) / "tankq" / "compiled"
+
+
+def numba_extensions() -> list[Path]:
+    """The files that may teach numba something, which can change any kernel without being named in it."""
+    sources = (file for folder in KERNEL_FOLDERS for file in sorted((PACKAGE / folder).rglob("*.py")))
+    return [file for file in sources if re.search(rb"(from|import) numba", file.read_bytes())]
 
 
 @functools.cache
-def cache_folder() -> Path | None:
-    """The folder for today's sources, or None where nothing can be written."""
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()) / "tankq"
-    folder = root / f"kernels-{_source_hash()}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-        os.utime(folder)
-    except OSError:
+def _compiler() -> str:
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    settings = {name: text for name, text in sorted(os.environ.items()) if name.startswith("NUMBA_")}
+    settings.pop("NUMBA_CACHE_DIR", None)
+    return fingerprint(versions, settings, [file.read_bytes() for file in numba_extensions()])
+
+
+class KernelCache(NullCache):  # type: ignore[misc]
+    """Takes the place of numba's cache for one function. Whatever fails here, the function is compiled."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def file(self, signature: Any, codegen: Any) -> Path:
+        key = fingerprint(self.function, signature, codegen.magic_tuple(), _compiler())
+        return cache_folder() / f"{self.function.__name__.strip('<>')}-{key[:32]}.kernel"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with contextlib.suppress(Exception):
+            file = self.file(signature, context.codegen())
+            stored = file.read_bytes()
+            contents = stored[CHECKSUM_BYTES:]
+            if stored[:CHECKSUM_BYTES] == _checksum(file, contents):
+                with contextlib.suppress(OSError):  # a cache may be read-only
+                    file.touch()
+                return CompileResult._rebuild(context, *pickle.loads(contents))
         return None
-    with contextlib.suppress(OSError):  # another process may be tidying too
-        for old in sorted(root.glob("kernels-*"), key=os.path.getmtime)[:-VERSIONS_KEPT]:
-            shutil.rmtree(old)
-    return folder
-
-
-class SharedCache(FunctionCache):  # type: ignore[misc]
-    """numba's cache, put in `folder` and made safe for processes that compile at the same time."""
-
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = users_folder
-        self._lock_file = folder / "lock"
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        from filelock import FileLock
+        with contextlib.suppress(Exception):
+            if not compiled.library.has_dynamic_globals:  # addresses, which hold in this process alone
+                _store(self.file(signature, compiled.codegen), dumps(compiled._reduce()))
+                prune()
 
-        # Unlocked, two signatures of one function can be given the same file. A full disk only costs time.
-        with contextlib.suppress(OSError), FileLock(self._lock_file):
-            super().save_overload(signature, compiled)
+
+def _checksum(file: Path, contents: bytes) -> bytes:
+    return hashlib.sha256(file.name.encode() + contents).digest()
+
+
+def _store(file: Path, contents: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(f"{uuid.uuid4().hex}.kernel")
+    try:
+        partial.write_bytes(_checksum(file, contents) + contents)
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def prune() -> None:
+    for file in sorted(cache_folder().glob("*.kernel"), key=os.path.getmtime)[:-MAX_FILES]:
+        file.unlink()

@@ -1,6 +1,10 @@
-"""The decorators that compile tankq's hot code. With NUMBA_DISABLE_JIT=1 they all leave it plain Python."""
+"""The decorators that compile tankq's hot code. With NUMBA_DISABLE_JIT=1 they all leave it plain Python.
+
+For speed they reach into numba. If a later numba differs there, they keep to its public interface.
+"""
 
 import functools
+import warnings
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
@@ -9,33 +13,31 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from tankq.core.cache import SharedCache, cache_folder
-from tankq.core.pipelines import Inner, Outer
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without numba's runtime, kernels count no references and cannot allocate. The fastmath flags are always
-# spelt out, because a kernel that leaves them unsaid inherits those of its first caller.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+TESTED_NUMBA = "0.68."
+PUBLIC_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
+# Without numba's runtime, kernels count no references and cannot allocate.
+PRIVATE_OPTIONS = PUBLIC_OPTIONS | {"_nrt": False, "no_cfunc_wrapper": True}
 _COMPILED: dict[Any, Callable[..., Any]] = {}  # by entry and kind of arguments
 
 
 def kernel(function: Function) -> Function:
     """Compiled into the kernels that call it, with exact arithmetic. Called from Python, it is Python."""
-    return cast(Function, register_jitable(fastmath=False, pipeline_class=Inner, **OPTIONS)(function))
+    # The fastmath flags are always spelt out: a kernel that leaves them unsaid inherits its first caller's.
+    return cast(Function, register_jitable(fastmath=False, **_INNER)(function))
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose sums may be reordered and fused, as vectorising needs. NaN keeps its meaning."""
-    decorate = register_jitable(fastmath={"reassoc", "contract"}, pipeline_class=Inner, **OPTIONS)
-    return cast(Function, decorate(function))
+    return cast(Function, register_jitable(fastmath={"reassoc", "contract"}, **_INNER)(function))
 
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls: compiled at first use and cached on disk."""
-    compiled = numba.njit(fastmath=False, pipeline_class=Outer, **OPTIONS)(function)
-    if not numba.config.DISABLE_JIT and (folder := cache_folder()):
-        compiled._cache = SharedCache(function, folder)
+    compiled = numba.njit(fastmath=False, **_OUTER)(function)
+    if USES_INTERNALS:
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
@@ -44,7 +46,7 @@ def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) 
 
     The other arguments must have exactly the types of those in `then`, since nothing checks them.
     """
-    if numba.config.DISABLE_JIT:
+    if not USES_INTERNALS:
         return functools.partial(function, *state)
     key = function, _kind((*state, *then))
     if key not in _COMPILED:
@@ -66,3 +68,36 @@ def _bare(state: Any) -> Any:
     if isinstance(state, np.void):
         return SimpleNamespace(data=np.asarray(state).reshape(1).view(np.uint8).data)
     return tuple(map(_bare, state)) if isinstance(state, tuple) else state
+
+
+def _try_internals() -> None:
+    """Compiles and calls a small kernel by every shortcut, and raises if this numba has closed one."""
+
+    @register_jitable(pipeline_class=Inner, **PRIVATE_OPTIONS)  # type: ignore[untyped-decorator]
+    def doubled(number: float) -> float:
+        return 2 * number
+
+    state = np.ones(1, [("number", float)])[0]
+    outer = numba.njit(pipeline_class=Outer, **PRIVATE_OPTIONS)(lambda state: doubled(state.number))
+    if outer.compile((numba.typeof(state),))(_bare(state)) != 2:
+        raise RuntimeError("numba's internals have changed")
+
+
+try:
+    from tankq.core.cache import KernelCache
+    from tankq.core.pipelines import Inner, Outer
+
+    USES_INTERNALS = not numba.config.DISABLE_JIT
+    if USES_INTERNALS and not numba.__version__.startswith(TESTED_NUMBA):
+        _try_internals()
+except Exception:
+    USES_INTERNALS = False
+    warnings.warn(
+        f"tankq does not know numba {numba.__version__}, so it compiles at every start and runs more slowly. "
+        f"Install numba {TESTED_NUMBA}* or a newer tankq.",
+        stacklevel=1,
+    )
+
+OPTIONS = PRIVATE_OPTIONS if USES_INTERNALS else PUBLIC_OPTIONS
+_INNER = OPTIONS | {"pipeline_class": Inner} if USES_INTERNALS else OPTIONS
+_OUTER = OPTIONS | {"pipeline_class": Outer} if USES_INTERNALS else OPTIONS

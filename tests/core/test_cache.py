@@ -1,12 +1,21 @@
 """The compile cache, tried on a copy of `core` with two tiny kernels beside it."""
 
+import enum
+import math
 import os
+from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 
+import numba
+import numpy as np
 import pytest
+from numba.extending import overload
 
 from tankq.core import cache
+from tankq.core.fingerprint import fingerprint
+from tankq.core.jit import entry, kernel, vector_kernel
 
 CALLEE = "from tinyq.core.jit import kernel\n@kernel\ndef offset():\n    return {}\n"
 CALLER = (
@@ -33,8 +42,8 @@ def package(tmp_path):
 
 @pytest.fixture
 def run(package, python, tmp_path):
-    return lambda *numbers: python(
-        RUN.format(numbers), NUMBA_CACHE_DIR=str(tmp_path / "cache"), PYTHONDONTWRITEBYTECODE="1"
+    return lambda *numbers, before="": python(
+        before + RUN.format(numbers), NUMBA_CACHE_DIR=str(tmp_path / "cache"), PYTHONDONTWRITEBYTECODE="1"
     )
 
 
@@ -57,20 +66,101 @@ def test_parallel_first_runs_leave_a_sound_cache(run):
     assert run(1, 1.5, 1j) == "2 2.5 (1+1j) cached"
 
 
-def test_old_caches_are_pruned_and_nothing_else(tmp_path, monkeypatch):
+def test_a_numba_with_other_internals_is_used_through_its_public_interface(package, run):
+    later = "import numba.core.codegen\nnumba.__version__ = '0.99.0'\n"
+    changed = later + "del numba.core.codegen.JITCodeLibrary\n"
+    assert [run(10, before=later), run(10, before=later)] == ["11 compiled", "11 cached"]
+    (package / "nets/callee.py").write_text(CALLEE.format(2))
+    assert run(10, before=changed) == "12 compiled"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    old = [tmp_path / "tankq" / name for name in ("notes", *(f"kernels-{age}" for age in range(6)))]
-    for time, folder in enumerate(old):
-        folder.mkdir(parents=True)
-        os.utime(folder, (time, time))
-    current = cache.cache_folder.__wrapped__()
-    assert set((tmp_path / "tankq").iterdir()) == {old[0], *old[1 - cache.VERSIONS_KEPT :], current}
+    return cache.cache_folder()
 
 
-def test_every_file_with_a_kernel_is_in_the_cache_key():
+def add(amount, number=10):
+    """The sum by a new entry, and whether it came from the cache."""
+    adder = entry(lambda number: number + amount)
+    return adder(number), not adder.stats.cache_misses
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:999] + bytes(64) + data[1063:]]
+)
+def test_a_damaged_file_heals(folder, damage):
+    add(1)
+    (file,) = folder.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert [add(1), add(1)] == [(11, False), (11, True)]
+
+
+def test_a_failed_write_leaves_nothing_and_mixes_nothing_up(folder, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", full_disk)
+        assert add(1) == (11, False)
+    assert not list(folder.iterdir())
+    assert [add(1, 0.5), add(1), add(2), add(1)] == [(1.5, False), (11, False), (12, False), (11, True)]
+
+
+def test_the_files_used_longest_ago_are_pruned_and_nothing_else(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_FILES", 2)
+    files = [folder / name for name in ("notes", *(f"{age}.kernel" for age in range(4)))]
+    folder.mkdir(parents=True)
+    for time, file in enumerate(files):
+        file.touch()
+        os.utime(file, (time, time))
+    cache.prune()
+    assert set(folder.iterdir()) == {files[0], *files[-2:]}
+
+
+def module_with(value):
+    module = ModuleType("rules")
+    module.LIMIT = value
+    return module
+
+
+def overloaded(value):
+    def stub():
+        pass
+
+    overload(stub)(lambda: lambda: value)
+    return stub
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: n / 2,
+        lambda n: (0, (n,)),
+        lambda n: np.arange(5000) == 2500 + n,
+        lambda n: np.dtype([("x", float, n)]),
+        lambda n: enum.IntEnum("Kind", {"A": n}),
+        lambda n: namedtuple("Pair", "x y"[:: 3 - 2 * n]),
+        lambda n: numba.typeof(namedtuple("Pair", "x y"[:: 3 - 2 * n])(0, 0)),
+        lambda n: kernel(lambda x=n: x),
+        lambda n: (kernel, vector_kernel)[n - 1](lambda: 0),
+        lambda n: numba.njit(lambda: n),
+        lambda n: (math.sin, math.cos)[n - 1],
+        module_with,
+        overloaded,
+    ],
+)
+def test_the_key_follows_all_that_a_kernel_reads(make):
+    def key(n):
+        return fingerprint(eval("lambda: read.LIMIT", {"read": make(n), "unread": object()}))
+
+    assert key(1) == key(1) != key(2)
+
+
+def test_every_file_that_extends_numba_is_in_the_cache_key():
     sources = (
-        file for top in ("core", "nets", "env", "agent") for file in (cache.PACKAGE / top).rglob("*.py")
+        file for top in (*cache.KERNEL_FOLDERS, "experiments") for file in (cache.PACKAGE / top).rglob("*.py")
     )
-    with_kernels = [file for file in sources if b"kernel\ndef " in file.read_bytes().replace(b"\r", b"")]
-    assert len(with_kernels) > 10
-    assert {file.parent for file in with_kernels} <= {cache.PACKAGE / name for name in cache.KERNEL_FOLDERS}
+    extensions = {file for file in sources if b"numba.extending" in file.read_bytes()}
+    assert cache.PACKAGE / "core/state.py" in extensions
+    assert extensions <= set(cache.numba_extensions())
