@@ -3,20 +3,25 @@
 import numpy as np
 
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord, record
-
-RNG = record(state=np.uint64)
+from tankq.core.state import Record
 
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX, _SECOND_MIX = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
-def seed_from(rng: AnyRecord, source: np.random.Generator) -> None:
+class Rng(Record):
+    state: np.uint64
+
+
+RNG = Rng.dtype
+
+
+def seed_from(rng: Rng, source: np.random.Generator) -> None:
     rng.state = source.integers(2**64, dtype=np.uint64)
 
 
 @kernel
-def uniform(rng: AnyRecord) -> float:
+def uniform(rng: Rng) -> float:
     """A number in [0, 1)."""
     rng.state = np.add(rng.state, _INCREMENT)  # the ufuncs wrap around quietly, with or without the JIT
     bits = np.multiply(rng.state ^ (rng.state >> np.uint64(30)), _FIRST_MIX)
@@ -25,6 +30,6 @@ def uniform(rng: AnyRecord) -> float:
 
 
 @kernel
-def below(rng: AnyRecord, limit: int) -> int:
+def below(rng: Rng, limit: int) -> int:
     """A whole number in [0, limit)."""
     return int(uniform(rng) * limit)

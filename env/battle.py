@@ -7,7 +7,7 @@ import numpy as np
 from tankq.core.jit import entry, kernel
 from tankq.core.rng import RNG, below
 from tankq.core.state import AnyRecord, Array, clear, record
-from tankq.env.engine.state import WORLD, total_score
+from tankq.env.engine.state import World, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle, start_round
 from tankq.env.opponents.patterns import PATTERNS
 from tankq.env.opponents.program import KEPT, PROGRAM
@@ -50,7 +50,7 @@ SEAT = record(
 )
 # `series` and `number` seed the battle; `round` counts from 1.
 BATTLE = record(
-    world=WORLD,
+    world=World.dtype,
     seats=(SEAT, 2),
     rng=RNG,
     reward=REWARD,

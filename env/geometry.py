@@ -7,14 +7,6 @@ from tankq.core.jit import kernel
 TURN = 2 * math.pi
 QUARTER_TURN = math.pi / 2
 
-_SECTOR_SLOPE = math.tan(math.pi / 8)
-# Up to that slope, atan t = t + t³ P(t²) to within 1e-10. These are P's terms in pairs, the highest first.
-_ARC_TANGENT_TERMS = (
-    (0.0504813851208, -0.0862467614525),
-    (0.1107136502188, -0.1428415119363),
-    (0.1999997725869, -0.3333333327925),
-)
-
 
 @kernel
 def wrap(angle: float) -> float:
@@ -28,10 +20,7 @@ def wrap(angle: float) -> float:
 @kernel
 def relative(angle: float) -> float:
     """The same direction in [−π, π): the short way round."""
-    if abs(angle) > 1.4 * TURN:
-        return angle - TURN * math.floor((angle + math.pi) / TURN)
-    # The usual case has no jump to mispredict and no division to wait for.
-    return angle + (TURN if angle < -math.pi else 0.0) - (TURN if angle >= math.pi else 0.0)
+    return angle if -math.pi <= angle < math.pi else angle - TURN * math.floor((angle + math.pi) / TURN)
 
 
 @kernel
@@ -47,20 +36,6 @@ def clip(value: float, limit: float) -> float:
 @kernel
 def length(dx: float, dy: float) -> float:
     return math.sqrt(dx * dx + dy * dy)
-
-
-@kernel
-def bearing_of(dx: float, dy: float) -> float:
-    """`atan2(dx, dy)` to within 1e-10, and sooner. Not for the engine, where the last bit can matter."""
-    x, y = abs(dx), abs(dy)
-    # The nearest of north, north-east and east, and the slope that is left over from there.
-    east, north = 1.0 if x >= _SECTOR_SLOPE * y else 0.0, 1.0 if y >= _SECTOR_SLOPE * x else 0.0
-    slope = (north * x - east * y) / max(east * x + north * y, 1e-300)
-    square, series = slope * slope, 0.0
-    for higher, lower in _ARC_TANGENT_TERMS:
-        series = series * (square * square) + (higher * square + lower)
-    angle = (1 + east - north) * (math.pi / 4) + (slope + slope * square * series)
-    return math.copysign(math.pi - angle if dy < 0 else angle, dx)
 
 
 @kernel

@@ -18,7 +18,7 @@ from tankq.env.robot.actions import TICKS_PER_STEP, action_set
 from tankq.env.robot.python_robots import Robot, command, robot_failure
 from tankq.env.robot.reward import DEFAULT_WEIGHTS
 from tankq.env.robot.senses.memory import start_memory
-from tankq.env.rules import ROUNDS_PER_BATTLE
+from tankq.env.rules import COOLING_RATE, FIELD_HEIGHT, FIELD_WIDTH, ROUNDS_PER_BATTLE
 
 MAX_BATTLES = 256
 MAX_TICKS = 20_000  # far beyond any real round, which the inactivity rule ends
@@ -90,6 +90,7 @@ class Match:
             _bytes(self.shelf).fill(0)
         battle = self.battle
         battle["series"], battle["number"], battle["max_ticks"] = series, number, self.max_ticks
+        battle["world"]["arena"] = FIELD_WIDTH, FIELD_HEIGHT, COOLING_RATE
         for name, weight in self.rewards.items():
             battle["reward"][name] = weight
         seed_from(battle["rng"], generator)

@@ -1,11 +1,11 @@
-"""The constants and formulas of Robocode 1.9.3.9 with its default battle settings."""
+"""The constants and formulas of Robocode 1.9.3.9."""
 
 import math
 
 from tankq.core.jit import kernel
 from tankq.env.geometry import clamp
 
-FIELD_WIDTH, FIELD_HEIGHT = 800.0, 600.0
+FIELD_WIDTH, FIELD_HEIGHT, COOLING_RATE = 800.0, 600.0, 0.1  # unless a battle's `Arena` says otherwise
 TANK_SIZE = 36.0
 HALF_TANK = TANK_SIZE / 2
 BULLET_RADIUS = 3.0
@@ -13,7 +13,6 @@ ROUNDS_PER_BATTLE = 35
 
 START_ENERGY = 100.0
 START_HEAT = 3.0
-COOLING_RATE = 0.1
 MIN_POWER, MAX_POWER = 0.1, 3.0
 ENERGY_RETURN = 3.0  # per unit of power, to the owner of a bullet that hits
 ENERGY_FLOOR = 0.01

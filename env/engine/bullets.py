@@ -3,17 +3,16 @@
 import math
 
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord
 from tankq.env import rules
 from tankq.env.engine.energy import lose_energy, set_energy
-from tankq.env.engine.state import Event, add_event
+from tankq.env.engine.state import Body, Bullet, Event, TankEvent, World, add_event
 from tankq.env.geometry import clamp, relative, segment_meets_square
 
 _NEAR = 40.0  # in one tick, a bullet can reach no bullet and no box centre further off than this
 
 
 @kernel
-def fire(world: AnyRecord, owner: int) -> None:
+def fire(world: World, owner: int) -> None:
     tank = world.tanks[owner]
     if math.isnan(tank.orders.fire) or tank.gun_heat > 0 or tank.energy == 0:
         return
@@ -38,26 +37,26 @@ def fire(world: AnyRecord, owner: int) -> None:
 
 
 @kernel
-def _may_meet(a: AnyRecord, b: AnyRecord) -> bool:
+def _may_meet(a: Bullet, b: Bullet) -> bool:
     """Whether they come to where their lines cross within three ticks of each other, or share a line."""
     cross = a.step_x * b.step_y - a.step_y * b.step_x
     lag = (b.x - a.x) * (b.step_y - a.step_y) - (b.y - a.y) * (b.step_x - a.step_x)  # in ticks, times `cross`
-    return bool(abs(lag) <= 3 * abs(cross) + 1e-3)
+    return abs(lag) <= 3 * abs(cross) + 1e-3
 
 
 @kernel
-def bullets_in_play(world: AnyRecord) -> int:
+def bullets_in_play(world: World) -> int:
     """How many might hit a tank or a bullet in this tick."""
     count = 0
     for place in range(world.bullet_count):
         bullet = world.bullets[world.flying[place]]
-        box = world.hulls[1 - bullet.owner]
+        box = world.bodies[1 - bullet.owner]
         count += bullet.contested | _is_near(bullet.x - box.box_x, bullet.y - box.box_y)
     return count
 
 
 @kernel
-def fly_bullets(world: AnyRecord) -> None:
+def fly_bullets(world: World) -> None:
     all_live = True
     for place in range(world.bullet_count):
         bullet = world.bullets[world.flying[place]]
@@ -69,7 +68,7 @@ def fly_bullets(world: AnyRecord) -> None:
 
 
 @kernel
-def _remove_spent(world: AnyRecord) -> None:
+def _remove_spent(world: World) -> None:
     for place in range(world.bullet_count - 1, -1, -1):
         if not world.bullets[world.flying[place]].live:
             world.bullet_count -= 1
@@ -78,12 +77,12 @@ def _remove_spent(world: AnyRecord) -> None:
 
 
 @kernel
-def _fly(world: AnyRecord, bullet: AnyRecord) -> None:
+def _fly(world: World, bullet: Bullet) -> None:
     bullet.last_x, bullet.last_y = bullet.x, bullet.y
     bullet.x += bullet.step_x
     bullet.y += bullet.step_y
-    edge, box = rules.BULLET_RADIUS, world.hulls[1 - bullet.owner]
-    if not (edge < bullet.x < rules.FIELD_WIDTH - edge and edge < bullet.y < rules.FIELD_HEIGHT - edge):
+    edge, arena, box = rules.BULLET_RADIUS, world.arena, world.bodies[1 - bullet.owner]
+    if not (edge < bullet.x < arena.width - edge and edge < bullet.y < arena.height - edge):
         _end(world, bullet, Event.BULLET_MISSED)
     elif _reaches(bullet, box) and world.tanks[1 - bullet.owner].alive:
         _hit_tank(world, bullet)
@@ -103,13 +102,13 @@ def _is_near(dx: float, dy: float) -> bool:
 
 
 @kernel
-def _reaches(bullet: AnyRecord, box: AnyRecord) -> bool:
+def _reaches(bullet: Bullet, box: Body) -> bool:
     x, y = bullet.last_x - box.box_x, bullet.last_y - box.box_y
     return _is_near(x, y) and segment_meets_square(x, y, bullet.step_x, bullet.step_y, rules.HALF_TANK)
 
 
 @kernel
-def _end(world: AnyRecord, bullet: AnyRecord, kind: Event) -> AnyRecord:
+def _end(world: World, bullet: Bullet, kind: Event) -> TankEvent:
     bullet.live = False
     event = add_event(world.tanks[bullet.owner], kind)
     event.power, event.x, event.y = bullet.power, bullet.x, bullet.y
@@ -117,13 +116,13 @@ def _end(world: AnyRecord, bullet: AnyRecord, kind: Event) -> AnyRecord:
 
 
 @kernel
-def _meet(world: AnyRecord, bullet: AnyRecord, other: AnyRecord) -> None:
+def _meet(world: World, bullet: Bullet, other: Bullet) -> None:
     event = _end(world, bullet, Event.BULLET_HIT_BULLET)
     event.heading, event.enemy_power = other.heading, other.power
 
 
 @kernel
-def _hit_tank(world: AnyRecord, bullet: AnyRecord) -> None:
+def _hit_tank(world: World, bullet: Bullet) -> None:
     owner = world.tanks[bullet.owner]
     victim = world.tanks[1 - bullet.owner]
     score = world.scores[bullet.owner]
@@ -144,7 +143,7 @@ def _hit_tank(world: AnyRecord, bullet: AnyRecord) -> None:
 
 
 @kernel
-def _paths_cross(a: AnyRecord, b: AnyRecord) -> bool:
+def _paths_cross(a: Bullet, b: Bullet) -> bool:
     """Without tolerance, as in Robocode: for collinear paths, rounding decides."""
     ax, ay, bx, by = a.x - a.last_x, a.y - a.last_y, b.x - b.last_x, b.y - b.last_y
     gap_x, gap_y = b.last_x - a.last_x, b.last_y - a.last_y

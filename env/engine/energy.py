@@ -1,12 +1,12 @@
 """Gaining and losing energy, and the inactivity rule."""
 
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord
+from tankq.env.engine.state import Tank, World
 from tankq.env.rules import ENERGY_FLOOR, INACTIVITY_DRAIN, INACTIVITY_ENERGY
 
 
 @kernel
-def set_energy(tank: AnyRecord, energy: float, floor: float) -> None:
+def set_energy(tank: Tank, energy: float, floor: float) -> None:
     """Below the floor a tank is disabled: it has no energy and stops driving."""
     tank.energy = energy
     if energy < floor:
@@ -14,7 +14,7 @@ def set_energy(tank: AnyRecord, energy: float, floor: float) -> None:
 
 
 @kernel
-def lose_energy(world: AnyRecord, tank: AnyRecord, amount: float) -> None:
+def lose_energy(world: World, tank: Tank, amount: float) -> None:
     """A loss by firing, a bullet or a ram, which counts as activity."""
     energy = tank.energy - amount
     world.recent_loss += tank.energy - energy
@@ -25,7 +25,7 @@ def lose_energy(world: AnyRecord, tank: AnyRecord, amount: float) -> None:
 
 
 @kernel
-def drain(tank: AnyRecord) -> None:
+def drain(tank: Tank) -> None:
     if tank.energy == 0:
         tank.alive = False
     else:

@@ -128,7 +128,7 @@ class Field:
     def _draw_beam(self, seat: int, tank: AnyRecord) -> None:
         """The sector that the radar swept in this tick."""
         place, heading = place_of(tank), float(tank["radar_heading"])
-        before = self.world["hulls"][seat]["last_radar_heading"] if tank["time"] else heading
+        before = self.world["bodies"][seat]["last_radar_heading"] if tank["time"] else heading
         sweep = math.remainder(before - heading, math.tau)
         rim = [towards(place, heading + sweep * step / 6, BEAM_LENGTH) for step in range(7)]
         tint(self.canvas, SEATS[seat], 30, [place, *rim])

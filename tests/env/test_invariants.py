@@ -66,7 +66,7 @@ def test_no_orders_break_the_rules(first_plan, second_plan, seed, face_to_face):
     world = match.battle["world"]
     tanks = world["tanks"]
     if face_to_face:  # so that rams and hits are common
-        tanks["x"], tanks["y"] = world["hulls"]["box_x"], world["hulls"]["box_y"] = (60, 60), (60, 120)
+        tanks["x"], tanks["y"] = world["bodies"]["box_x"], world["bodies"]["box_y"] = (60, 60), (60, 120)
         tanks["heading"] = tanks["gun_heading"] = tanks["radar_heading"] = 0, math.pi
     sights = list(map(sight_of, tanks))
     while world["time"] < 150 and not world["over"]:

@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 from tankq.core.jit import entry
-from tankq.core.rng import RNG
-from tankq.core.state import new_untyped
+from tankq.core.rng import Rng
+from tankq.core.state import new
 from tankq.env.engine import tick
-from tankq.env.engine.state import WORLD, Event
+from tankq.env.engine.state import Event, World
 
 FOLDER = Path(os.environ.get("TANKQ_TRACES") or Path(__file__).parent / "traces")
 TRACES = sorted(FOLDER.glob("*.jsonl.gz"))
@@ -81,8 +81,9 @@ def test_there_are_traces():
 @pytest.mark.parametrize("path", TRACES, ids=lambda path: path.name)
 def test_round_matches_robocode(path):
     header, *lines = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
-    world = new_untyped(WORLD)
-    tick.start_round(world, new_untyped(RNG))
+    world = new(World)
+    world["arena"] = header["width"], header["height"], header["gun_cooling_rate"]
+    tick.start_round(world, new(Rng))
     for index, start in enumerate(header["tanks"]):
         tick.place_tank(world, index, start["x"], start["y"], start["heading"])
         for flag in FLAGS:

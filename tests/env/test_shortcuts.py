@@ -10,22 +10,11 @@ from hypothesis import strategies as st
 from tankq.core.jit import entry, kernel
 from tankq.core.state import copy_into
 from tankq.env.battle import give_orders, sense
-from tankq.env.engine.state import WORLD, Event, total_score
+from tankq.env.engine.state import Event, World, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle
-from tankq.env.geometry import bearing_of, relative
+from tankq.env.geometry import relative
 from tankq.env.match import Match
 from tankq.env.players import built_in
-
-lengths = st.floats(-5000, 5000).filter(lambda length: length == 0 or abs(length) > 1e-9)
-
-
-@given(lengths, lengths)
-@example(0.0, -1.0)
-@example(-1.0, 0.0)
-@example(math.tan(math.pi / 8), 1.0)
-def test_bearing_of_is_the_arc_tangent(dx, dy):
-    if dx or dy:
-        assert bearing_of(dx, dy) == pytest.approx(math.atan2(dx, dy), abs=1e-10)
 
 
 @given(st.floats(-50, 50))
@@ -74,7 +63,7 @@ def round_beside_a_twin(battle, world_bytes, twin, twin_bytes):
 
 
 def test_skipped_shuffles_and_bullet_pairs_change_nothing():
-    twin, totals = np.zeros(1, WORLD), np.zeros(2, int)
+    twin, totals = np.zeros(1, World.dtype), np.zeros(2, int)
     for player, opponent in ("fire", "trackfire"), ("rammer", "ramfire"), ("random", "circler"):
         match = Match(built_in(player)[0], opponent)
         world_bytes = match.state["world"].view(np.uint8)

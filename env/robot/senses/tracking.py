@@ -4,7 +4,7 @@ import math
 
 from tankq.core.jit import kernel
 from tankq.core.state import AnyRecord
-from tankq.env.geometry import bearing_of, length
+from tankq.env.geometry import length
 from tankq.env.robot.senses.state import HISTORY
 from tankq.env.rules import FIELD_HEIGHT, FIELD_WIDTH, HALF_TANK
 
@@ -36,7 +36,7 @@ def track(senses: AnyRecord, tank: AnyRecord) -> None:
     else:
         enemy.x = enemy_before.x if senses.found else FIELD_WIDTH / 2
         enemy.y = enemy_before.y if senses.found else FIELD_HEIGHT / 2
-        bearing = bearing_of(enemy.x - tank.x, enemy.y - tank.y)
+        bearing = math.atan2(enemy.x - tank.x, enemy.y - tank.y)
         distance = max(length(enemy.x - tank.x, enemy.y - tank.y), HALF_TANK)
     enemy.velocity = tank.scan.velocity  # the last scan stays on the tank
     enemy.east, enemy.north = tank.echo.east, tank.echo.north

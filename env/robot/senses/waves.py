@@ -4,7 +4,7 @@ import math
 
 from tankq.core.jit import kernel
 from tankq.core.state import AnyRecord
-from tankq.env.geometry import bearing_of, clamp, clip, length, relative
+from tankq.env.geometry import clamp, clip, length, relative
 from tankq.env.robot.senses.habits import FIRST_ROWS, SEGMENTATION_COUNT, STRIDES
 from tankq.env.robot.senses.state import MAX_WAVES
 from tankq.env.robot.senses.tracking import orbit_room
@@ -32,7 +32,7 @@ def launch(wave: AnyRecord, x: float, y: float, time: int, power: float, target:
     """Start a wave from (x, y) at a `target` as its shooter last saw it."""
     wave.x, wave.y, wave.time, wave.power, wave.speed = x, y, time, power, bullet_speed(power)
     wave.live, wave.real, wave.passed = True, False, False
-    wave.bearing = bearing_of(target.x - x, target.y - y)
+    wave.bearing = math.atan2(target.x - x, target.y - y)
     wave.escape = target.direction * math.asin(MAX_SPEED / wave.speed)
     wave.half_width = TARGET_RADIUS / (target.distance * abs(wave.escape))
 
@@ -69,7 +69,7 @@ def heading_factor(wave: AnyRecord, heading: float) -> float:
 
 @kernel
 def place_factor(wave: AnyRecord, x: float, y: float) -> float:
-    return heading_factor(wave, bearing_of(x - wave.x, y - wave.y))
+    return heading_factor(wave, math.atan2(x - wave.x, y - wave.y))
 
 
 @kernel
