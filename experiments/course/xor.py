@@ -80,12 +80,12 @@ def show_trials(cases: dict[str, Trials]) -> Sheet:
 
 def plot_trials(cases: dict[str, Trials], title: str = "") -> Figure:
     """Error against epoch. The few trials that are drawn are run again, so that none has to be kept."""
-    figure, (panel,) = new_figure(1, 1, 3.8, title)
+    figure, (panel,) = new_figure([(1, 5.0)], title)
     entries: list[tuple[str, Artist]] = []
     for (label, trials), style in zip(cases.items(), line_styles(), strict=False):
         for trial in range(min(FAINT_TRIALS, len(trials.epochs))):
-            panel.plot(*_curve(trials.settings, trial), **style, alpha=0.2, linewidth=0.8)
-        (line,) = panel.plot(*_curve(trials.settings, trials.median_trial()), **style, linewidth=2.2)
+            panel.plot(*_curve(trials.settings, trial), **style | {"alpha": 0.2, "linewidth": 0.8})
+        (line,) = panel.plot(*_curve(trials.settings, trials.median_trial()), **style)
         entries.append((label, line))
     for target in {trials.settings.target_error for trials in cases.values()}:
         line = panel.axhline(target, linestyle=":", color="dimgrey")

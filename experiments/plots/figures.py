@@ -7,7 +7,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import matplotlib.figure
 from matplotlib.artist import Artist
@@ -16,11 +16,14 @@ from matplotlib.axes import Axes
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 
+Style: TypeAlias = dict[str, Any]
+
 SIGNATURE = "Drawn by tankq"
 SIGNATURE_FIELDS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#222222")
-WIDTH, LEGEND_LINE_HEIGHT = 10.0, 0.21  # inches
-LEGEND_CHARACTERS, MAX_LABEL_CHARACTERS = 120, 360
+INK = "#1a1a1a"
+WIDTH, LEGEND_LINE_HEIGHT = 12.8, 0.26  # inches
+LEGEND_CHARACTERS, MAX_LABEL_CHARACTERS = 130, 360
 
 
 class Figure(matplotlib.figure.Figure):
@@ -30,32 +33,48 @@ class Figure(matplotlib.figure.Figure):
         return render(self, "png")
 
 
-def new_figure(rows: int, columns: int, height: float, title: str = "") -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(WIDTH, height), dpi=100, layout="constrained")
+def new_figure(rows: Sequence[tuple[int, float]], title: str = "") -> tuple[Figure, list[Axes]]:
+    """Each row is a number of panels and their height in inches."""
+    counts, heights = zip(*rows, strict=True)
+    figure = Figure(figsize=(WIDTH, sum(heights)), dpi=100)
+    figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.08)
     if title:
-        figure.suptitle(textwrap.fill(title, 100, max_lines=2), parse_math=False)
-    panels = list(figure.subplots(rows, columns, squeeze=False).flat)
+        figure.suptitle(textwrap.fill(title, 120, max_lines=2), parse_math=False, color="dimgrey")
+    grid = figure.add_gridspec(len(rows), 1, height_ratios=heights)
+    cells = [cell for row, count in enumerate(counts) for cell in grid[row].subgridspec(1, count)]
+    panels = list(map(figure.add_subplot, cells))
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)
         panel.grid(alpha=0.25)
+        panel.tick_params(labelsize=12)
     return figure, panels
 
 
-def line_styles() -> Iterator[dict[str, Any]]:
+def line_styles() -> Iterator[Style]:
     styles = itertools.product(("-", "--", "-."), COLOURS)
-    return itertools.cycle({"linestyle": dashes, "color": colour} for dashes, colour in styles)
+    return itertools.cycle(
+        {"linestyle": dashes, "color": colour, "linewidth": 2} for dashes, colour in styles
+    )
 
 
 def add_legend(figure: Figure, entries: Sequence[tuple[str, Artist]], note: str = "") -> None:
     """Below the panels, which keep their size. Labels are plain text, even with a $ or a leading _."""
     labels = [textwrap.fill(label[:MAX_LABEL_CHARACTERS], LEGEND_CHARACTERS) for label, _ in entries]
     rows = math.ceil(len(labels) / max(LEGEND_CHARACTERS // (max(map(len, labels)) + 8), 1))
+    if sum(len(label) + 6 for label in labels) <= LEGEND_CHARACTERS:
+        rows = 1
     columns = math.ceil(len(labels) / rows)
     handles = [handle for _, handle in entries]
     legend = figure.legend(
-        handles, ["…"] * len(labels), loc="outside lower center", ncols=columns, frameon=False, title=note
+        handles,
+        ["…"] * len(labels),
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        title=note,
+        fontsize=12,
     )
-    legend.get_title().set(color="dimgrey", fontsize="small")
+    legend.get_title().set(color="dimgrey", fontsize=10)
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, parse_math=False)
     lines = sum(label.count("\n") + 1 for label in labels) / columns + 1

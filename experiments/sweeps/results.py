@@ -11,7 +11,7 @@ from tankq.env.players import built_in
 from tankq.experiments.evaluation.battles import best_fixed_action
 from tankq.experiments.evaluation.intervals import margin_of_mean
 from tankq.experiments.evaluation.tally import Tally
-from tankq.experiments.plots import Final
+from tankq.experiments.plots.sweeps import Final
 from tankq.experiments.runs.csv_files import Sheet
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.sweeps.folder import Cases, as_json, read_record

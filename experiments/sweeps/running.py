@@ -15,8 +15,9 @@ from tankq.core.errors import TankqError, unknown_name
 from tankq.experiments.course.fitting import fit_network
 from tankq.experiments.course.settings import FitSettings, XorSettings
 from tankq.experiments.course.xor import Trials, plot_trials, show_trials
-from tankq.experiments.plots import FINAL, TITLES, plot_groups
 from tankq.experiments.plots.figures import Figure, save_figure
+from tankq.experiments.plots.panels import PANELS
+from tankq.experiments.plots.sweeps import FINAL, plot_groups
 from tankq.experiments.runs.csv_files import Sheet, print_sheet, sheet_csv
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.groups import INDEX_FILE
@@ -35,8 +36,8 @@ def run_sweep(sweep: Sweep, folder: Path, workers: int | None = None, cluster: s
         _run_xor(sweep, folder)
         return
     for name in sweep.options.panels or [""]:
-        if name not in (*TITLES, FINAL):
-            raise unknown_name("panel", name, (*TITLES, FINAL))
+        if name not in (*PANELS, FINAL):
+            raise unknown_name("panel", name, (*PANELS, FINAL))
     jobs = _each_case(sweep, lambda values: _checked_job(values, sweep))
     cases = lay_out(folder, jobs, sweep.options.seeds)
     with contextlib.ExitStack() as stack:

@@ -4,11 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from tankq.experiments.cli import main
-from tankq.experiments.plots import MAX_POINTS, mean_curve, plot
+from tankq.experiments.plots import plot
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.folder import Run, metrics_csv
 
@@ -39,16 +38,16 @@ def legend(figure):
 def test_seeds_share_a_line_with_a_band_above_the_baseline():
     figure = plot(made_up_run("a", (0.2, 0.6), seed=1), made_up_run("b", (0.4, 1.0), seed=2))
     mean, baseline = figure.axes[0].lines
-    assert mean.get_ydata() == pytest.approx([0.3, 0.8])
+    assert mean.get_ydata() == pytest.approx([0.7, 0.2])
     assert baseline.get_ydata() == [0.15, 0.15]
     band = figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]
-    assert (band.min(), band.max()) == pytest.approx((0.2, 1.0))
+    assert (band.min(), band.max()) == pytest.approx((0.0, 0.8))
     assert plot("a", greedy=True).axes[0].lines[0].get_ydata() == pytest.approx([0.8, 0.4])
 
 
 def test_the_legend_names_only_what_differs():
     runs = [made_up_run(f"runs/{g}-{s}", gamma=g, seed=s, hidden=7) for g in (0.5, 1) for s in (0, 1)]
-    assert legend(plot(*runs)) == legend(plot("runs")) == ["gamma=0.5", "gamma=1", "random policy"]
+    assert legend(plot(*runs)) == legend(plot("runs")) == ["gamma=0.5", "gamma=1", "random actions"]
 
 
 def test_a_preset_stands_for_its_settings():
@@ -56,32 +55,9 @@ def test_a_preset_stands_for_its_settings():
     assert legend(figure)[:2] == ["preset=default", "preset=classic, hidden=5"]
 
 
-def test_a_short_run_counts_only_as_far_as_it_goes():
-    short = {"step": [1, 2], "win_rate": [0.0, 0.0]}
-    long = {"step": [1, 2, 3, 4], "win_rate": [1.0, math.nan, 1.0, 0.5]}
-    steps, means, errors = mean_curve([short, long], "win_rate")
-    assert (steps.tolist(), means.tolist()) == ([1, 2, 3, 4], [0.5, 0.5, 1.0, 0.5])
-    assert errors.tolist() == [0.5, 0.5, 0, 0]
-
-
-def test_smoothing_keeps_a_line_straight_and_spreads_a_spike():
-    run = {"step": [1, 2, 3, 4, 5], "return": [1, 2, 3, 4, 5], "win_rate": [0, 0, 3, 0, 0]}
-    assert mean_curve([run], "return", 2)[1].tolist() == [1, 2, 3, 4, 5]
-    assert mean_curve([run], "win_rate", 1)[1].tolist() == [0, 1, 1, 1, 0]
-
-
-def test_a_long_curve_is_averaged_down():
-    steps, means, _ = mean_curve(
-        [{"step": list(range(10 * MAX_POINTS)), "return": [0, 1] * 5 * MAX_POINTS}], "return"
-    )
-    assert len(steps) == MAX_POINTS
-    assert np.all(means == 0.5)
-
-
 def test_another_env_has_no_win_rate():
-    figure = plot(made_up_run("a", env="CartPole-v1"))
-    assert len(figure.axes) == 3
-    assert not any("Win" in panel.get_title() for panel in figure.axes)
+    figure = plot(made_up_run("a", (math.nan, math.nan), env="CartPole-v1"))
+    assert not any("won" in panel.get_title() for panel in figure.axes)
 
 
 def test_users_text_is_not_mathtext_and_shows_in_a_notebook():

@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> None:
     from tankq.experiments.course.fitting import fit_network, network_config, save_fit
     from tankq.experiments.course.tables import load_table
     from tankq.experiments.players import player_name
-    from tankq.experiments.plots import plot_fit
+    from tankq.experiments.plots import plot
     from tankq.experiments.plots.figures import save_figure
     from tankq.experiments.training.loop import Training
 
@@ -75,5 +75,5 @@ def main(arguments: list[str]) -> None:
     results.print(
         f"Fitted {run.folder}: RMS error {errors[0]:.4f} in the first epoch, {errors[-1]:.4f} in the last"
     )
-    results.print(save_figure(plot_fit(run), run.folder / "fit.png"))
+    results.print(save_figure(plot(run.folder), run.folder / "fit.png"))
     results.print("Next:", f"  tankq eval {folder}", f"  tankq train --init {folder}", sep="\n")
