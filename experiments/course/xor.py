@@ -84,7 +84,7 @@ def plot_trials(cases: dict[str, Trials], title: str = "") -> Figure:
     entries: list[tuple[str, Artist]] = []
     for (label, trials), style in zip(cases.items(), line_styles(), strict=False):
         for trial in range(min(FAINT_TRIALS, len(trials.epochs))):
-            panel.plot(*_curve(trials.settings, trial), **style | {"alpha": 0.2, "linewidth": 0.8})
+            panel.plot(*_curve(trials.settings, trial), color=style["color"], alpha=0.2, linewidth=0.8)
         (line,) = panel.plot(*_curve(trials.settings, trials.median_trial()), **style)
         entries.append((label, line))
     for target in {trials.settings.target_error for trials in cases.values()}:

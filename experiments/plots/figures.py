@@ -41,8 +41,8 @@ def new_figure(rows: Sequence[tuple[int, float]], title: str = "") -> tuple[Figu
     if title:
         figure.suptitle(textwrap.fill(title, 120, max_lines=2), parse_math=False, color="dimgrey")
     grid = figure.add_gridspec(len(rows), 1, height_ratios=heights)
-    cells = [cell for row, count in enumerate(counts) for cell in grid[row].subgridspec(1, count)]
-    panels = list(map(figure.add_subplot, cells))
+    grids = [grid[row].subgridspec(1, count) for row, count in enumerate(counts)]
+    panels = [figure.add_subplot(row[place]) for row in grids for place in range(row.ncols)]
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)
         panel.grid(alpha=0.25)

@@ -94,7 +94,7 @@ class Painter:
         if len(self.groups) <= MAX_GROUPS_WITH_TWO_LINES:
             self._draw_second_lines(axes, panel)
         if len(self.groups) == 1:
-            self._draw_rivals(axes, *self.groups.values(), column=panel.column)
+            self._draw_rivals(axes, next(iter(self.groups.values())), panel.column)
         self._draw_baselines(axes, panel.column)
         axes.set_title(panel.title, fontsize=12 if minor else 15, parse_math=False)
         self._scale_x(axes, minor)
@@ -104,11 +104,14 @@ class Painter:
         return mean_curve(group.runs, X_COLUMNS[self.x], column, self.smooth, self.log)
 
     def _draw_second_lines(self, axes: Axes, panel: Panel) -> None:
-        second = BESIDE | ({"color": SECOND_COLOUR} if len(self.groups) == 1 else {})
+        alone = len(self.groups) == 1
+        second = BESIDE | {"color": SECOND_COLOUR if alone else INK}
         for label, group in self.groups.items():
             if group.has(panel.beside):
-                draw_mean(axes, self._curve(group, panel.beside), self.styles[label] | second)
-                handles = [Line2D([], [], **{"color": INK} | style) for style in ({}, second)]
+                draw_mean(
+                    axes, self._curve(group, panel.beside), second if alone else self.styles[label] | BESIDE
+                )
+                handles = [Line2D([], [], color=INK), Line2D([], [], **second)]
                 axes.legend(handles, panel.names, frameon=False, fontsize=10, handlelength=1.6)
 
     def _draw_rivals(self, axes: Axes, group: Group, column: str) -> None:
