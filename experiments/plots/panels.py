@@ -105,7 +105,7 @@ class Painter:
 
     def _draw_second_lines(self, axes: Axes, panel: Panel) -> None:
         alone = len(self.groups) == 1
-        second = BESIDE | {"color": SECOND_COLOUR if alone else INK}
+        second: Style = BESIDE | {"color": SECOND_COLOUR if alone else INK}
         for label, group in self.groups.items():
             if group.has(panel.beside):
                 draw_mean(
