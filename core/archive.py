@@ -5,6 +5,7 @@ import io
 import json
 import os
 import time
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -12,33 +13,48 @@ import numpy as np
 
 from tankq.core.errors import TankqError
 
-FORMAT = 1
+FORMAT = 2
 _MAX_ARRAY_HEADER = 100_000  # the battle's record has more fields than numpy expects
+_MAX_COMPRESSED_NUMBERS = 250_000  # besides zeros; more take many times longer to compress than to write
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0)  # seconds
 
 
 def pack(kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> bytes:
+    members = {"format_version": FORMAT, "header": json.dumps({"kind": kind, **header}), **arrays}
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, format_version=FORMAT, header=json.dumps({"kind": kind, **header}), **arrays)
+    with zipfile.ZipFile(buffer, "w", compresslevel=1) as archive:
+        for name, member in members.items():
+            array = np.asanyarray(member)
+            numbers = array.size if array.dtype.names else np.count_nonzero(array)
+            is_bulky = numbers > _MAX_COMPRESSED_NUMBERS
+            archive.compression = zipfile.ZIP_STORED if is_bulky else zipfile.ZIP_DEFLATED
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.lib.format.write_array(file, array)
     return buffer.getvalue()
 
 
-def unpack(kind: str, path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The header and the arrays of a file that `pack` made."""
+def unpack(kind: str, path: Path, prefix: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
+    """The header of a file that `pack` made, with its `format`, and the arrays whose names have a prefix."""
     if not path.is_file():
         raise TankqError(f"There is no saved {kind} at {path}: check the path.")
-    content = io.BytesIO(path.read_bytes())  # at once, since Windows cannot replace a file that is open
-    try:
-        with np.lib.npyio.NpzFile(content, allow_pickle=False, max_header_size=_MAX_ARRAY_HEADER) as archive:
-            arrays = dict(archive)
-        version, header = int(arrays.pop("format_version")), dict(json.loads(str(arrays.pop("header"))))
-    except Exception as error:  # zipfile, zlib and numpy each fail in several ways of their own
-        raise damaged(kind, path) from error
+    with path.open("rb") as file:
+        try:
+            archive = np.lib.npyio.NpzFile(file, allow_pickle=False, max_header_size=_MAX_ARRAY_HEADER)
+            version, header = int(archive["format_version"]), dict(json.loads(str(archive["header"])))
+            names = [name for name in archive if name not in ("format_version", "header")]
+            arrays = {name: archive[name] for name in names if name.startswith(prefix)}
+        except Exception as error:  # zipfile, zlib and numpy each fail in several ways of their own
+            raise damaged(kind, path) from error
     if version > FORMAT:
         raise TankqError(f"{path} has format {version}, and this tankq reads up to {FORMAT}: upgrade tankq.")
     if header.get("kind") != kind:
         raise damaged(kind, path)
-    return header, arrays
+    return header | {"format": version}, arrays
+
+
+def read_header(kind: str, path: Path) -> dict[str, Any]:
+    """Quick however large the arrays are."""
+    return unpack(kind, path, prefix="header")[0]
 
 
 def damaged(kind: str, path: Path) -> TankqError:
@@ -47,8 +63,11 @@ def damaged(kind: str, path: Path) -> TankqError:
     )
 
 
-def replace_files(contents: dict[Path, bytes]) -> None:
-    """Write every file in full under another name first, so that a failure leaves all the old ones intact."""
+def replace_files(contents: dict[Path, bytes], *, patient: bool = True) -> None:
+    """Write every file in full under another name first, so that a failure leaves all the old ones intact.
+
+    Windows refuses while a reader, such as a virus scanner, has a file open. If `patient`, wait a moment.
+    """
     drafts = {path: path.with_name(f".{path.name}.draft") for path in contents}
     try:
         for path, draft in drafts.items():
@@ -57,7 +76,7 @@ def replace_files(contents: dict[Path, bytes]) -> None:
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():
-            _replace(draft, path)
+            _replace(draft, path, _PAUSES if patient else ())
     except OSError as error:
         raise TankqError(
             f"Cannot write {path} ({error.strerror}): free some space, check the folder, "
@@ -69,9 +88,8 @@ def replace_files(contents: dict[Path, bytes]) -> None:
                 draft.unlink()
 
 
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while a reader, such as `watch --follow` or a virus scanner, has the file open."""
-    for pause in _PAUSES:
+def _replace(draft: Path, path: Path, pauses: tuple[float, ...]) -> None:
+    for pause in pauses:
         with contextlib.suppress(PermissionError):
             draft.replace(path)
             return
