@@ -20,24 +20,23 @@ COMMANDS = {
     "study": "Run a ready-made sweep",
     "bench": "Measure speed beside other tools",
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(arguments: list[str] | None = None) -> int:
-    command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tankq never uses BLAS, whose threads slow the start
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every console can show ε
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Not every file name is UTF-8, and not every console can show ε.
+            stream.reconfigure(errors="surrogateescape" if stream.encoding == "utf-8" else "replace")
     try:
-        if command in ("-h", "--help"):
-            lines = (f"  {name:8}{purpose}" for name, purpose in COMMANDS.items())
-            print("usage: tankq COMMAND [--help]\n\nTrain a robot tank by Q-learning.\n", *lines, sep="\n")
-        elif command == "--version":
-            print("tankq", importlib.import_module("importlib.metadata").version("tankq"))
-        elif command.lower() in COMMANDS:
-            importlib.import_module(f"tankq.experiments.cli.commands.{command.lower()}").main(rest)
-        else:
-            raise unknown_name("command", command, COMMANDS)
+        try:
+            _run(*(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
     except (TankqError, OSError) as error:
         remedy = (
             "" if isinstance(error, TankqError) else ". Check the path, its permissions and the free space."
@@ -47,3 +46,15 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+def _run(command: str, *arguments: str) -> None:
+    if command in ("-h", "--help"):
+        lines = (f"  {name:8}{purpose}" for name, purpose in COMMANDS.items())
+        print("usage: tankq COMMAND [--help]\n\nTrain a robot tank by Q-learning.\n", *lines, sep="\n")
+    elif command == "--version":
+        print("tankq", importlib.import_module("importlib.metadata").version("tankq"))
+    elif command.lower() in COMMANDS:
+        importlib.import_module(f"tankq.experiments.cli.commands.{command.lower()}").main(list(arguments))
+    else:
+        raise unknown_name("command", command, COMMANDS)

@@ -8,8 +8,10 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 import tyro
 
 from tankq.core.errors import TankqError
+from tankq.experiments.runs.names import expand_home, split_names
 
 Flags = TypeVar("Flags")
+LISTS_OF_NAMES = ("opponent", "against", "features")
 
 
 def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any) -> Flags:
@@ -35,31 +37,46 @@ def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any)
     raise TankqError(f"{cause}. See `tankq {command} --help`.")
 
 
+def parse_given(kind: type[Any], command: str, arguments: list[str], **options: Any) -> dict[str, Any]:
+    """The values of only those flags that were typed, for a command whose defaults depend on them."""
+    flags = vars(parse(kind, command, arguments, **options))
+    typed = {_name(argument).removeprefix("no_") for argument in arguments if argument.startswith("--")}
+    return {name: value for name, value in flags.items() if name in typed}
+
+
 def plain_arguments(flags: type, arguments: list[str]) -> list[str]:
-    """The arguments as tyro wants them, whatever the letter case of the flags and of their choices."""
+    """The arguments as tyro wants them, from the other ways in which people type them."""
     plain: list[str] = []
-    kinds, kind, lists = get_type_hints(flags), None, set()
+    kinds, name, lists = get_type_hints(flags), "", set()
     for argument in arguments:
         if not argument.startswith("--"):
-            plain.append(_plain_value(kind, argument))
-            kind = None
+            plain += _plain_values(name, kinds.get(name), argument)
+            name = name if name in lists else ""
             continue
         flag, equals, value = argument.partition("=")
-        name = flag[2:].lower().replace("-", "_")
-        kind = kinds.get(name)
+        name = _name(flag)
         if name in lists:  # tyro would keep only the last
             raise TankqError(f"{flag} is given twice: list all its values after one {flag}.")
-        if get_origin(kind) is tuple:
+        if get_origin(kinds.get(name)) is tuple:
             lists.add(name)
-        plain.append(flag.lower() + equals + _plain_value(kind, value))
-        kind = None if equals else kind
+        plain.append(flag.lower())
+        if equals:
+            first, *others = _plain_values(name, kinds.get(name), value) or [""]
+            plain[-1:] = [flag.lower(), first, *others] if name in lists else [f"{flag.lower()}={first}"]
+            name = name if name in lists else ""
     return plain
 
 
-def _plain_value(kind: Any, value: str) -> str:
+def _name(flag: str) -> str:
+    return flag[2:].partition("=")[0].lower().replace("-", "_")
+
+
+def _plain_values(name: str, kind: Any, value: str) -> list[str]:
     if get_origin(kind) is Literal:
         choices = {choice.replace("_", "-"): choice for choice in map(str, get_args(kind))}
-        return choices.get(value.lower().replace("_", "-"), value)
+        return [choices.get(value.lower().replace("_", "-"), value)]
     if kind in (int, int | None) and re.fullmatch(r"\d{1,9}(\.\d+)?[eE]\d\d?", value):
-        return str(int(float(value))) if float(value).is_integer() else value
-    return value
+        return [str(int(float(value))) if float(value).is_integer() else value]
+    if name == "field":
+        return re.split("[xX×,]", value)
+    return split_names(value) if name in LISTS_OF_NAMES else [expand_home(value)]

@@ -1,6 +1,13 @@
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
 import pytest
 
 from tankq.experiments.cli import COMMANDS
+from tankq.experiments.cli.flags import parse, parse_given
 
 HEAVY = {"numba", "pygame", "matplotlib", "gymnasium"}
 
@@ -62,3 +69,43 @@ def test_help_and_configs_need_nothing_heavy_and_no_unicode_console(python):
 def test_bad_input_gets_one_line_and_leaves_nothing(arguments, message, cli, tmp_path):
     assert message in cli.refuses(*arguments.split())
     assert not any(tmp_path.iterdir())
+
+
+@dataclass(frozen=True)
+class Flags:
+    opponent: tuple[str, ...] = ()
+    out: Path | None = None
+    layer_norm: bool = True
+
+
+@pytest.mark.parametrize(
+    "typed", ["--opponent a b c", "--opponent a,b,c", "--Opponent=a,b c", "--opponent a, b, c"]
+)
+def test_names_may_have_commas_between_them(typed):
+    assert parse(Flags, "try", typed.split()).opponent == ("a", "b", "c")
+
+
+def test_a_folder_may_have_a_comma_in_its_name(cli):
+    Path("gamma=1,hidden=8").mkdir()
+    names = ("gamma=1,hidden=8", "gamma=1,hidden=8@10,000", "run@1,000")
+    assert parse(Flags, "try", ["--opponent", *names]).opponent == names
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder():
+    assert parse(Flags, "try", ["--out=~/x.png"]).out == Path.home() / "x.png"
+
+
+def test_only_typed_flags_count_as_given():
+    assert parse_given(Flags, "try", ["--no-layer-norm", "--OUT=x"]) == {
+        "layer_norm": False,
+        "out": Path("x"),
+    }
+
+
+def test_a_reader_that_leaves_early_causes_no_complaint():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "tankq.experiments", "train", "--help"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.stderr == b"" or os.name == "nt"

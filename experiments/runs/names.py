@@ -1,0 +1,35 @@
+"""The forms that the name of a player can take. Nothing is loaded here."""
+
+import os
+import re
+from pathlib import Path
+
+CHAMPION_FILE = Path(__file__).parent.with_name("players") / "champion.npz"
+
+
+def expand_home(text: str) -> str:
+    """No shell expands the ~ in --out=~/x or in a config file."""
+    return str(Path.home()) + text[1:] if re.match(r"~[/\\]", text) else text
+
+
+def split_names(text: str) -> list[str]:
+    """The names in `a,b`. A file or folder that has a comma in its name is one name."""
+    path = re.sub(r"(@[\w.,]*|:\w+)$", "", expand_home(text))
+    if os.path.exists(path) and "," in path:  # noqa: PTH110  (Path.exists raises for too long a name)
+        return [expand_home(text)]
+    return [expand_home(name.strip()) for name in re.split(r",(?!\d{3}\b)", text) if name.strip()]
+
+
+def python_file(name: str) -> Path | None:
+    """The FILE of FILE.py:NAME."""
+    file = name.rpartition(":")[0]
+    return Path(file) if file.lower().endswith(".py") else None
+
+
+def split_step(name: str) -> tuple[str, int | None]:
+    """The RUN and the N of RUN@N, where N is written like 50000, 50,000, 5e4 or 50k."""
+    match = re.fullmatch(r"(.+)@(\d[\d_,]{0,19}(?:\.\d+)?(?:e\d\d?)?)([km]?)", name, re.IGNORECASE)
+    if not match or Path(name).exists():
+        return name, None
+    unit = {"": 1, "k": 10**3, "m": 10**6}[match[3].lower()]
+    return match[1], round(float(re.sub("[_,]", "", match[2])) * unit)
