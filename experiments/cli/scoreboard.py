@@ -1,31 +1,32 @@
 """The table that `eval` prints."""
 
-import re
+import math
+import statistics
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rich.markup import escape
-from rich.table import Table
 
 from tankq.core.console import messages, results
+from tankq.experiments.runs.csv_files import print_sheet
 
-# Each heading with its cell. A column is shown if the rows have its keys.
-COLUMNS = {
+CELLS = {
     "opponent": "{opponent}",
     "env": "{env}",
     "episodes": "{episodes}",
-    "mean return": "{mean_return:.1f} ± {return_margin:.1f}",
-    "random return": "{random_return:.1f}",
-    "won": "{wins}",
-    "lost": "{losses}",
-    "drawn": "{draws}",
-    "win rate": "{win_rate:.1%}",
-    "95% interval": "{win_rate_low:.1%}-{win_rate_high:.1%}",
+    "mean return": "{mean_return}",
+    "95% margin": "±{return_margin}",
+    "random return": "{random_return}",
     "score": "{score_share:.1%}",
-    "random": "{random_win_rate:.1%}",
-    "best fixed": "{best_fixed_win_rate:.1%} #{best_fixed_action:<2}",
+    "95%": "{score_share_low:.0%}-{score_share_high:.0%}",
+    "random": "{random_score_share:.0%}",
+    "best fixed": "{best_fixed_score_share:.0%} #{best_fixed_action:<3}",
+    "wins": "{win_rate:.1%}",
+    " 95%": "{win_rate_low:.0%}-{win_rate_high:.0%}",
+    "won-lost-drawn": "{wins}-{losses}-{draws}",
     "skipped turns": "{skipped_turns}",
 }
+RETURNS = ("mean_return", "return_margin", "random_return")
 
 
 def with_progress(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -35,11 +36,26 @@ def with_progress(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             yield row
 
 
+def number(value: float) -> str:
+    """With at least three significant digits, and every digit before the point."""
+    decimals = max(2 - math.floor(math.log10(abs(value))), 1) if value and math.isfinite(value) else 1
+    return f"{value:,.{decimals}f}" if decimals < 10 else f"{value:.3g}"
+
+
 def show(rows: list[dict[str, Any]]) -> None:
-    shown = {heading: cell for heading, cell in COLUMNS.items() if re.findall(r"{(\w+)", cell)[0] in rows[0]}
-    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
-    for place, heading in enumerate(shown):
-        table.add_column(heading, justify="right" if place else "left", no_wrap=place > 0, overflow="fold")
-    for row in rows:
-        table.add_row(*(cell.format(**row) for cell in shown.values()))
-    results.print(table)
+    texts = [{name: number(row[name]) for name in RETURNS if row.get(name) is not None} for row in rows]
+    print_sheet([row | text for row, text in zip(rows, texts, strict=True)], CELLS)
+    if rows[0].get("unfinished"):
+        results.print("An episode did not end and was cut short, so its return is only what it had by then.")
+    if len(rows) > 1:
+        results.print(_means(rows))
+
+
+def _means(rows: list[dict[str, Any]]) -> str:
+    def mean(name: str) -> float:
+        return statistics.fmean(row[name] for row in rows)
+
+    line = f"Mean score share: {mean('score_share'):.1%}"
+    if all("best_fixed_score_share" in row for row in rows):
+        line += f" (random {mean('random_score_share'):.1%}, best fixed {mean('best_fixed_score_share'):.1%})"
+    return line

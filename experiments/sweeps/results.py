@@ -8,9 +8,8 @@ from typing import Any
 
 from tankq.core.archive import replace_files
 from tankq.env.players import built_in
-from tankq.experiments.evaluation.battles import best_fixed_action
-from tankq.experiments.evaluation.intervals import margin_of_mean
-from tankq.experiments.evaluation.tally import Tally
+from tankq.experiments.evaluation.baselines import best_fixed_action
+from tankq.experiments.evaluation.intervals import margin_of_mean, wilson
 from tankq.experiments.plots.sweeps import Final
 from tankq.experiments.runs.csv_files import Sheet
 from tankq.experiments.runs.folder import Run
@@ -112,8 +111,7 @@ def _summary(rows: Sheet, job: Job) -> dict[str, Any]:
             "random_return": mean("random_return"),
         }
     rounds = len(rows) * job.exam.rounds
-    wins = round(middle * rounds)
-    low, high = Tally(wins, rounds - wins, 0, 0, 0).interval
+    low, high = wilson(middle, rounds)
     return {
         "win_rate": middle,
         "win_rate_low": max(min(low, middle - margin), 0.0),

@@ -15,7 +15,7 @@ from tankq.core.errors import TankqError
 from tankq.env.gym_env import TankBattle
 from tankq.env.players import Opponent, built_in, plain_name
 from tankq.experiments.evaluation.battles import MONITOR_SERIES, SELECTION_SERIES, measure_mix
-from tankq.experiments.evaluation.tally import Z_95
+from tankq.experiments.evaluation.intervals import Z_95
 from tankq.experiments.players import find_opponent, robot_file
 from tankq.experiments.runs.config import Config, Task
 
@@ -76,11 +76,15 @@ class BattleTask:
 
     def evaluate(self, agent: Agent) -> dict[str, float]:
         series = MONITOR_SERIES + agent.steps
-        return measure_mix(agent, self.opponents, self.config.eval_rounds, series, self.config.rewards)
+        return measure_mix(
+            agent, self.opponents, self.config.eval_rounds, series, rewards=self.config.rewards
+        )
 
     def baselines(self) -> dict[str, float]:
         random = built_in("random", self.config.actions)[0]
-        found = measure_mix(random, self.opponents, BASELINE_ROUNDS, MONITOR_SERIES, self.config.rewards)
+        found = measure_mix(
+            random, self.opponents, BASELINE_ROUNDS, MONITOR_SERIES, rewards=self.config.rewards
+        )
         return {f"random_{name}": value for name, value in found.items()}
 
 

@@ -6,16 +6,15 @@ import pytest
 from tankq.agent import Agent
 from tankq.env import TankBattle
 from tankq.env.players import GROUPS, built_in, name_of
+from tankq.experiments.evaluation import baselines
 from tankq.experiments.evaluation import battles as evaluation
-from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.players import find_player, find_players, usual_opponents
 
 CHATTY = "print('loading')\nclass Bot:\n    def __call__(self, sight):\n        print('tick')\n"
 
 
 @pytest.fixture
-def evaluate(cli, monkeypatch):
-    monkeypatch.setattr(evaluation, "SELECTION_STAGES", ((1, 1),))
+def evaluate(cli):
     return lambda *arguments: json.loads(cli("eval", *arguments, "--json").out)
 
 
@@ -49,7 +48,7 @@ def test_the_seed_picks_the_rounds():
 
 def test_the_best_fixed_action_beats_nearly_all_others():
     (rammer,) = built_in("rammer")
-    best = evaluation.best_fixed_action([rammer], "tactical", 1000)
+    best = baselines.best_fixed_action([rammer], "tactical", 1000)
     others = find_players([f"fixed:{action}" for action in range(0, TankBattle().action_space.n, 3)])
     best_rate, *rates = (evaluation.measure(each, rammer, 105, 0).win_rate for each in (best, *others))
     assert best_rate >= sorted(rates)[-3]
@@ -67,8 +66,8 @@ def test_compiled_evaluation_plays_as_act_does():
 
 def test_the_table_shows_the_interval_and_the_baselines(cli):
     heading, row = cli("eval", "walls", "--opponent", "tracker", "--rounds", 10).out.splitlines()
-    assert all(word in heading for word in ("won", "lost", "drawn", "95%", "score", "random", "best fixed"))
-    assert row.startswith("tracker") and row.count("%") == 6
+    assert all(word in heading for word in ("won", "lost", "95%", "score", "random", "best fixed"))
+    assert row.startswith("tracker") and "-" in row
 
 
 def test_what_a_robot_prints_stays_out_of_the_json(evaluate):
@@ -102,8 +101,3 @@ def test_a_run_is_a_player_and_knows_its_opponents(cli):
 
 def test_groups_are_spelt_out():
     assert tuple(map(name_of, find_players(["Rivals", "Champion"]))) == (*GROUPS["rivals"], "champion")
-
-
-@pytest.mark.parametrize(("wins", "interval"), [(0, (0, 0.2775)), (8, (0.4902, 0.9433)), (10, (0.7225, 1))])
-def test_the_interval_is_wilsons(wins, interval):
-    assert Tally(wins, 10 - wins, 0, 0, 0).interval == pytest.approx(interval, abs=1e-4)

@@ -79,7 +79,7 @@ def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
 
 def _in_simulator(player: Any, flags: Flags) -> Iterator[dict[str, Any]]:
     from tankq.env.players import mix
-    from tankq.experiments.evaluation.battles import compare
+    from tankq.experiments.evaluation.baselines import compare
     from tankq.experiments.players import find_players, usual_opponents
 
     opponents = find_players(flags.opponent or usual_opponents(flags.player))

@@ -91,7 +91,8 @@ def test_in_a_melee_it_takes_on_one_enemy_after_another(arena):
 
 def test_dying_together_is_a_draw_without_score(arena):
     report = arena.fight(["mine.Idler", "mine.Idler"], 1, 0, LIMIT)
-    assert Tally.of(report.rounds) == Tally(wins=0, losses=0, draws=1, score=0, enemy_score=0)
+    tally = Tally.of(report.rounds)
+    assert (tally.rounds, tally.draws, tally.score, tally.enemy_score) == (1, 1, 0, 0)
 
 
 def test_skipped_turns_are_counted(arena):
