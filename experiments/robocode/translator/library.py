@@ -1,0 +1,114 @@
+"""Library functions that Java lacks, written in the Python that translates."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+
+def _divmod(number: Any, divisor: Any) -> Any:
+    return number // divisor, number % divisor
+
+
+def _radians(angle: Any) -> Any:
+    return angle * (math.pi / 180)
+
+
+def _degrees(angle: Any) -> Any:
+    return angle * (180 / math.pi)
+
+
+def _log(number: Any, base: Any = None) -> Any:
+    return np.log(number) if base is None else np.log(number) / np.log(base)
+
+
+def _log2(number: Any) -> Any:
+    return np.log(number) / np.log(2)
+
+
+def _fmod(number: Any, divisor: Any) -> Any:
+    return math.copysign(abs(number) % abs(divisor), number)
+
+
+def _round(number: Any, digits: Any = None) -> Any:
+    return int(np.rint(number)) if digits is None else np.rint(number * 10.0**digits) / 10.0**digits
+
+
+def _sign(number: Any) -> Any:
+    return 1 if number > 0 else -1 if number < 0 else number
+
+
+def _clip(number: Any, low: Any, high: Any) -> Any:
+    return min(max(number, low), high)
+
+
+def _sum(numbers: Any, start: Any = 0) -> Any:
+    for number in numbers:
+        start += number
+    return start
+
+
+def _mean(numbers: Any) -> Any:
+    return _sum(numbers) / len(numbers)
+
+
+def _argmax(numbers: Any) -> Any:
+    best = 0
+    for index in range(len(numbers)):
+        if numbers[index] > numbers[best]:
+            best = index
+    return best
+
+
+def _argmin(numbers: Any) -> Any:
+    best = 0
+    for index in range(len(numbers)):
+        if numbers[index] < numbers[best]:
+            best = index
+    return best
+
+
+def greatest(numbers: Any) -> Any:
+    return numbers[_argmax(numbers)]
+
+
+def least(numbers: Any) -> Any:
+    return numbers[_argmin(numbers)]
+
+
+def contains(items: Any, wanted: Any) -> bool:
+    for item in items:
+        if item == wanted:
+            return True
+    return False
+
+
+def fill(array: Any, value: Any) -> None:
+    for index in range(len(array)):
+        array[index] = value
+
+
+def copy_items(target: Any, source: Any) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+STAND_INS: dict[Any, Callable[..., Any]] = {
+    **{math.radians: _radians, np.radians: _radians, np.deg2rad: _radians, math.log: _log, math.log2: _log2},
+    **{math.degrees: _degrees, np.degrees: _degrees, np.rad2deg: _degrees, np.log2: _log2, math.fmod: _fmod},
+    **{
+        divmod: _divmod,
+        round: _round,
+        np.sign: _sign,
+        np.clip: _clip,
+        np.fmod: _fmod,
+        sum: _sum,
+        np.sum: _sum,
+    },
+    **{np.mean: _mean, np.argmax: _argmax, np.argmin: _argmin, np.max: greatest, np.min: least},
+}
+ARRAY_METHODS = {
+    name: STAND_INS[getattr(np, name)] for name in ("sum", "mean", "argmax", "argmin", "max", "min")
+}
+ARRAY_METHODS["fill"] = fill
