@@ -61,15 +61,16 @@ static final class Py {
     static <T> Slice<T> whole(T array) { return new Slice<>(array, 0, Array.getLength(array)); }
 
     interface Struct {
+        Struct blank();
         void copy(Object source);
         void load(DataInputStream in) throws IOException;
     }
 
-    static <T> T filled(T array, Supplier<Struct> record) {
+    static <T> T filled(T array, Struct model) {
         Object[] items = (Object[]) array;
         for (int index = 0; index < items.length; index++) {
-            if (items[index] == null) items[index] = record.get();
-            else filled(items[index], record);
+            if (items[index] == null) items[index] = model.blank();
+            else filled(items[index], model);
         }
         return array;
     }

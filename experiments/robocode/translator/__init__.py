@@ -29,7 +29,6 @@ IMPORTS = """import java.io.*;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.Base64;
-import java.util.function.Supplier;
 import java.util.zip.InflaterInputStream;"""
 
 
@@ -45,11 +44,12 @@ class Translation(Declarations):
         function = getattr(function, "py_func", function)
         assert isinstance(function, FunctionType)
         values = self.bound(function, arguments, keywords)
-        key = function, *(widened(value.type) for value in values)
+        kinds = [widened(value.type) for value in values]
+        key = function, *kinds
         if key not in self._methods:
             self._methods[key] = None
             try:
-                parameters = dict(zip(_signature(function).parameters, key[1:], strict=True))
+                parameters = dict(zip(_signature(function).parameters, kinds, strict=True))
                 method = Method(self, function, _definition(function), parameters)
             finally:
                 del self._methods[key]
@@ -109,7 +109,10 @@ def _definition(function: FunctionType) -> ast.FunctionDef:
     code = function.__code__
     for node in ast.walk(_parsed("".join(linecache.getlines(code.co_filename, function.__globals__)))):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if min(part.lineno for part in (node, *node.decorator_list)) == code.co_firstlineno:
+            if (
+                min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+                == code.co_firstlineno
+            ):
                 return node
         elif (
             isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and _is_compiled_from(function, node)

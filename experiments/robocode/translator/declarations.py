@@ -120,7 +120,13 @@ class Declarations:
                 copying.append(f"Py.copy(this.{java}, from.{java});")
                 loading.append(f"Py.load(this.{java}, in);")
         return [
-            *(*fields, "", "public void copy(Object source) {"),
+            *(
+                *fields,
+                "",
+                f"public {name} blank() {{ return new {name}(); }}",
+                "",
+                "public void copy(Object source) {",
+            ),
             *(*indented([f"{name} from = ({name}) source;", *copying]), "}", ""),
             *("public void load(DataInputStream in) throws IOException {", *indented(loading), "}"),
         ]
@@ -128,7 +134,7 @@ class Declarations:
     def _zeros(self, dtype: np.dtype[Any], shape: tuple[int, ...]) -> str:
         name = self.java_type(type_of_dtype(dtype))
         array = f"new {name}{''.join(f'[{size}]' for size in shape)}"
-        return array if not dtype.names else f"Py.filled({array}, {name}::new)" if shape else f"{array}()"
+        return array if not dtype.names else f"Py.filled({array}, new {name}())" if shape else f"{array}()"
 
     def constant(self, name: str, python: Any) -> Value:
         """A static field that starts as this Python value."""

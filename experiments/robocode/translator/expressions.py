@@ -259,7 +259,7 @@ class Expressions:
             raise Untranslatable("a float as an index")
         if isinstance(owner.type, TupleOf):
             if index.constant is not None and -length.constant <= index.constant < length.constant:
-                return self.java.items(owner)[index.constant]
+                return self.java.items(owner)[int(index.constant)]
             item = common(*owner.type.items)
             owner = self.java.convert(owner, TupleOf((item,) * length.constant))
             owner = Value(f"({owner.code})" if owner.items else owner.within(ATOM), ArrayOf(item))
@@ -377,7 +377,7 @@ def _is_none(value: Value) -> Value:
 
 def _joined(symbol: str, tests: Sequence[Value]) -> Value:
     """Tests whose results are known are left out, as Java refuses loops that it can see are dead."""
-    deciding, open_tests = symbol == "||", []
+    deciding, open_tests = symbol == "||", list[Value]()
     for test in tests:
         if test.constant == deciding and not any(earlier.has_effects for earlier in open_tests):
             return literal(deciding)

@@ -94,20 +94,24 @@ def copy_items(target: Any, source: Any) -> None:
         target[index] = source[index]
 
 
-STAND_INS: dict[Any, Callable[..., Any]] = {
-    **{math.radians: _radians, np.radians: _radians, np.deg2rad: _radians, math.log: _log, math.log2: _log2},
-    **{math.degrees: _degrees, np.degrees: _degrees, np.rad2deg: _degrees, np.log2: _log2, math.fmod: _fmod},
-    **{
-        divmod: _divmod,
-        round: _round,
-        np.sign: _sign,
-        np.clip: _clip,
-        np.fmod: _fmod,
-        sum: _sum,
-        np.sum: _sum,
-    },
-    **{np.mean: _mean, np.argmax: _argmax, np.argmin: _argmin, np.max: greatest, np.min: least},
+_STANDS_FOR: dict[Callable[..., Any], list[Any]] = {
+    _radians: [math.radians, np.radians, np.deg2rad],
+    _degrees: [math.degrees, np.degrees, np.rad2deg],
+    _log: [math.log],
+    _log2: [math.log2, np.log2],
+    _fmod: [math.fmod, np.fmod],
+    _divmod: [divmod],
+    _round: [round],
+    _sign: [np.sign],
+    _clip: [np.clip],
+    _sum: [sum, np.sum],
+    _mean: [np.mean],
+    _argmax: [np.argmax],
+    _argmin: [np.argmin],
+    greatest: [np.max],
+    least: [np.min],
 }
+STAND_INS = {function: stand_in for stand_in, functions in _STANDS_FOR.items() for function in functions}
 ARRAY_METHODS = {
     name: STAND_INS[getattr(np, name)] for name in ("sum", "mean", "argmax", "argmin", "max", "min")
 }

@@ -101,7 +101,7 @@ class Method:
             body += self._block([ast.copy_location(ast.Return(), self.node.body[-1])])
             body = body[:-1] if body[-1:] == ["return;"] else body
         unset = [
-            f"{self.java.java_type(kind)} {name} = {'false' if kind == BOOL else 0 if isinstance(kind, Number) else 'null'};"
+            f"{self.java.java_type(kind)} {name} = {_zero(kind)};"
             for name, kind in variables.undeclared.items()
         ]
         self._body = [*unset, *widening, *body]
@@ -163,14 +163,10 @@ class Method:
     def _evaluated(self, node: ast.expr) -> list[str]:
         """For its effects alone."""
         if isinstance(node, ast.IfExp):
-            branches = (ast.copy_location(ast.Expr(branch), node) for branch in (node.body, node.orelse))
-            return self._if(ast.If(node.test, *([branch] for branch in branches)))
+            yes, no = (ast.copy_location(ast.Expr(branch), node) for branch in (node.body, node.orelse))
+            return self._if(ast.If(node.test, [yes], [no]))
         value = self.value(node)
-        if (
-            isinstance(node, ast.Call)
-            and value.code.partition("(")[0] in self.java.members
-            or value.code.startswith("Py.copy(")
-        ):
+        if isinstance(node, ast.Call) and value.code.partition("(")[0] in (*self.java.members, "Py.copy"):
             return [f"{value.code};"]
         return self._held(value)[0] if value.has_effects else []
 
@@ -309,9 +305,8 @@ class Method:
         no = self._block(node.orelse)
         self._continue_from(after_yes, self._flow())
         lines = [f"if ({test.code}) {{", *indented(yes)]
-        if no and no[0].startswith("if (") and len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If):
-            if all(line.startswith((" ", "}")) for line in no[1:]):
-                return [*lines, f"}} else {no[0]}", *no[1:]]
+        if no and no[0].startswith("if (") and all(line.startswith((" ", "}")) for line in no[1:]):
+            return [*lines, f"}} else {no[0]}", *no[1:]]
         return [*lines, *(["} else {", *indented(no)] if no else []), "}"]
 
     def _loop(self, node: ast.While | ast.For) -> list[str]:
@@ -416,7 +411,7 @@ class Method:
         value = present(self.value(node))
         if isinstance(value.type, TupleOf):
             value = self.java.convert(value, TupleOf((common(*value.type.items),) * len(value.type.items)))
-        lines, value = self._held(value)
+        lines, value = ([], value) if value.code in self.java.members else self._held(value)
         before += lines
         return self.expressions.item(value, index), self.expressions.length(value)
 
@@ -425,6 +420,8 @@ class Method:
         if isinstance(target, ast.Name) and item.code.isidentifier() and self._only_counts(target.id):
             self.variables.fixed[target.id] = item
             return []
+        if isinstance(target, ast.Tuple) and item.items and len(target.elts) == len(item.items):
+            return [line for pair in zip(target.elts, item.items, strict=True) for line in self._bind(*pair)]
         return self._store(target, item)
 
     def _only_counts(self, name: str) -> bool:
@@ -436,6 +433,10 @@ class Method:
                     return False
                 allowed |= {loop.target, *inside}
         return allowed.issuperset(mention for mention in self._mentions if mention.id == name)
+
+
+def _zero(kind: Type) -> str:
+    return "false" if kind == BOOL else "0" if isinstance(kind, Number) else "null"
 
 
 def _names(node: ast.AST) -> Iterator[ast.Name]:

@@ -147,7 +147,7 @@ def functions(x, y, i):
 def truth(x, i, flag):
     return (
         (x or 2.5, i and x, not i, flag + flag, flag * x, (x > 0) - (x < 0), flag & (i > 0), flag == (x > 0)),
-        (-3 < i <= 4 != x, i in (1, 2, -3), x not in POWERS, 1 if x and not flag or i else 2, flag is True),
+        (-3 < i <= 4 != x, i in (1, 2, -3), x not in POWERS, 1 if (x and not flag) or i else 2, flag is True),
     )
 
 
