@@ -1,31 +1,39 @@
 """The agent as users call it."""
 
 import contextlib
+import copy
+import dataclasses
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
 import gymnasium
 import numpy as np
-from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
-from numpy.typing import ArrayLike
 
-from tankq.agent.battle_loop import BattleLoop
-from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill, is_finite, state_of
-from tankq.agent.learning import begin_episode, learn, scheduled
+from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill, is_finite, restore_state, state_of
+from tankq.agent.env_loop import EnvLoop
+from tankq.agent.learning import adopt_weights, new_learner, scheduled
 from tankq.agent.policy import Policy
-from tankq.agent.problem import Problem, wrappers
-from tankq.agent.q_function import weights_of
-from tankq.agent.settings import MAX_SEED, MAX_STEPS, Settings, preset_settings
-from tankq.core.archive import replace_files
+from tankq.agent.problem import Problem
+from tankq.agent.q_function import QFunction, best_action, improve_rows, weights_of
+from tankq.agent.reports import Statistics, Update
+from tankq.agent.settings import (
+    BATTLE_ID,
+    MAX_SEED,
+    MAX_STEPS,
+    SHAPE_SETTINGS,
+    TABLE_FEATURES,
+    Settings,
+    default_settings,
+    preset_settings,
+)
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import bind
 from tankq.core.state import Array
-from tankq.env.battle import BATTLE
-from tankq.env.gym_env import TankBattle
-from tankq.env.players import name_of
+
+HISTORY_GAP, HISTORY_GROWTH = 500, 0.02  # rows are this many steps apart, or this share of the steps so far
 
 
 class Diverged(TankqError):
@@ -33,9 +41,10 @@ class Diverged(TankqError):
 
 
 class Agent(Policy):
-    """Learns a Q-function online, on any Gymnasium env with flat observations and discrete actions.
+    """Learns a Q-function online, on any Gymnasium env with small observations and discrete actions.
 
     Any field of `Settings` can be named, on top of a preset: `Agent(env, preset="classic", hidden=16)`.
+    `on_episode`, if set, is called with the steps so far, the return and the outcome as each episode ends.
     """
 
     def __init__(
@@ -48,119 +57,205 @@ class Agent(Policy):
         **changes: Any,
     ) -> None:
         check_range("seed", seed, 0, MAX_SEED, whole=True)
-        self.env: gymnasium.Env[Any, Any] | None = None if isinstance(env, Problem) else env
         problem = env if isinstance(env, Problem) else Problem.of(env)
-        settings = (settings or Settings()).changed(preset_settings(preset) | changes)
-        super().__init__(settings, problem, int(seed))
-        self._battle = _plain_battle(self.env) if self.env else None
-        self._seeded = False
-        self._left_at = self._place()
+        defaults = preset_settings(preset)
+        if settings is None:
+            own_features = not set(TABLE_FEATURES) <= set(problem.features)
+            defaults = default_settings(
+                changes | {"preset": preset}, problem.env_id == BATTLE_ID, own_features
+            )
+        super().__init__((settings or Settings()).changed(defaults).changed(changes), problem, int(seed))
+        self.on_episode: Callable[[int, float, int], object] | None = None
+        self._loop = None if isinstance(env, Problem) else EnvLoop(env, problem)
+        self._updates: list[Update] | None = None
+        self._rows: list[dict[str, float]] = []
+        self._last_row, self._seconds = copy.copy(self.learner.progress.tally), 0.0
+
+    def _new_q(self) -> QFunction:
+        self.learner = new_learner(self.settings, self.problem, self.seed)
+        return self.learner.average
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"learner": None, "_last_row": None}
+
+    def _state(self) -> dict[str, Any]:
+        return state_of(self.learner)
+
+    def _restore(self, arrays: dict[str, Array], file: Path = Path()) -> None:
+        restore_state(self.learner, arrays, file)
+        self._last_row = copy.copy(self.learner.progress.tally)
+
+    @property
+    def env(self) -> gymnasium.Env[Any, Any] | None:
+        return self._loop.env if self._loop else None
 
     @property
     def steps(self) -> int:
-        return int(self.learner.progress["steps"])
+        return int(self.learner.progress.steps)
+
+    @property
+    def episodes(self) -> int:
+        return int(self.learner.progress.episodes)
+
+    @property
+    def experience(self) -> int:
+        return int(self.learner.progress.earlier_steps) + self.steps
 
     @property
     def epsilon(self) -> float:
-        return float(scheduled(self.learner.plan, self.steps)[0])
+        return float(scheduled(self.learner.plan, self.learner.progress)[0])
 
-    def learn(self, steps: int) -> Self:
-        """Train for this many more steps. Two calls give exactly the same agent as one call for their sum."""
-        check_range("steps", steps, 0, MAX_STEPS, whole=True)
-        if self.env is None:
+    @property
+    def learning_rate(self) -> float:
+        return float(scheduled(self.learner.plan, self.learner.progress)[1])
+
+    def learn(
+        self,
+        steps: int | None = None,
+        *,
+        episodes: int | None = None,
+        callback: Callable[[Self], bool | None] | None = None,
+        every: int = 1000,
+    ) -> Self:
+        """Train for this many more steps or episodes, whichever ends first.
+
+        Two calls give exactly the same agent as one call for their sum. `callback` is called with the agent
+        whenever its steps are a multiple of `every`, and ends the training by returning False.
+        """
+        if steps is None and episodes is None:
+            raise TankqError("Say how long to learn: give steps or episodes.")
+        steps, episodes = (MAX_STEPS if count is None else count for count in (steps, episodes))
+        for name, count, least in (("steps", steps, 0), ("episodes", episodes, 0), ("every", every, 1)):
+            check_range(name, count, least, MAX_STEPS, whole=True)
+        stop, last_episode = self.steps + int(steps), self.episodes + int(episodes)
+        while True:
+            due = (self.steps // every + 1) * int(every) if callback else math.inf
+            self._learn_until(int(min(stop, due)), last_episode)
+            answer = callback(self) if callback and self.steps == due else None
+            if (answer is not None and not answer) or self.steps >= stop or self.episodes >= last_episode:
+                return self
+
+    def _learn_until(self, stop: int, last_episode: int) -> None:
+        if self._loop is None:
             raise TankqError("This agent has no env to learn in: load it with Agent.load(path, env).")
-        stop, progress, env = self.steps + int(steps), self.learner.progress, self.env
-        if self._place() != self._left_at:  # the env has been used meanwhile
-            progress["in_episode"] = False
-        begin = bind(begin_episode, self.learner, then=(self.learner.observation,))
-        run_episode = self._episode_runner(env)
-        while self.steps < stop and math.isfinite(progress["tally"]["td_error"]):
-            if not progress["in_episode"]:
-                seed = None if self._seeded else self.seed + self.steps * (MAX_SEED + 1)
-                begin(self._vector(env.reset(seed=seed)[0]))
-                self._seeded = True
-            run_episode(stop)
-        self._left_at = self._place()
+        progress = self.learner.progress
+        with self._loop.driving(self.learner, self.seed) as (begin, play):
+            clock = time.perf_counter() - self._seconds
+            while (
+                self.steps < stop and self.episodes < last_episode and math.isfinite(progress.tally.td_error)
+            ):
+                if not progress.in_episode:
+                    begin()
+                row_due = self._next_row()
+                outcome = (
+                    play(min(stop, row_due)) if self._updates is None else self._record(play, self._updates)
+                )
+                self._seconds = time.perf_counter() - clock
+                if self._loop.altered_by:
+                    self.problem = dataclasses.replace(self.problem, altered_by=self._loop.altered_by)
+                if outcome is not None:
+                    self._end_episode(outcome)
+                if self.steps == row_due:
+                    self._rows.append(self._row())
+                    self._last_row = copy.copy(progress.tally)
         self._require_finite(weights_of(self.learner.q))
-        return self
-
-    def _episode_runner(self, env: gymnasium.Env[Any, Any]) -> Callable[[int], None]:
-        """Plays on to an episode's end or a number of steps: compiled, wherever the opponent allows it."""
-        if self._battle is None:
-            return self._python_loop(env)
-        match = self._battle.match
-        compiled = BattleLoop(match, self.learner)
-        in_python = None if all(map(compiled.can_seat, match.opponents)) else self._python_loop(env)
-
-        def run_round(stop: int) -> None:
-            if in_python and not compiled.can_seat(match.players[1]):
-                in_python(stop)
-            elif compiled.run(stop):
-                self._end_episode(match.result()["outcome"])
-
-        return run_round
-
-    def _python_loop(self, env: gymnasium.Env[Any, Any]) -> Callable[[int], None]:
-        """The twin of the compiled `run_round`, for any env."""
-        seen, first, space = self.learner.observation.copy(), self.problem.first_action, env.observation_space
-        is_flat = isinstance(space, gymnasium.spaces.Box)
-        learn_step = bind(learn, self.learner, then=(0.0, seen, False))
-
-        def run_episode(stop: int) -> None:
-            action = int(self.learner.progress["action"])
-            for _ in range(stop - self.steps):
-                observation, reward, terminated, truncated, info = env.step(action + first)
-                seen[:] = observation if is_flat else gymnasium.spaces.flatten(space, observation)
-                action = learn_step(float(reward), seen, bool(terminated))
-                if terminated or truncated:
-                    self._end_episode(info.get("outcome", 0))
-                    return
-
-        return run_episode
 
     def _end_episode(self, outcome: int) -> None:
-        progress, tally = self.learner.progress, self.learner.progress["tally"]
-        progress["in_episode"] = False
-        progress["episodes"] += 1
-        tally["episodes"] += 1
-        tally["wins"] += outcome == 1
-        tally["returns"] += progress["episode_return"]
-
-    def _place(self) -> tuple[int, ...]:
-        """How far the battle has got. Other envs do not say."""
-        if not (self.env and isinstance(self.env.unwrapped, TankBattle)):
-            return ()
-        battle = self.env.unwrapped.match.battle
-        return tuple(map(int, (battle["series"], battle["number"], battle["round"], battle["world"]["time"])))
+        progress = self.learner.progress
+        progress.in_episode = False
+        progress.episodes += 1
+        progress.tally.episodes += 1
+        progress.tally.wins += outcome == 1
+        progress.tally.returns += progress.episode_return
+        if self.on_episode:
+            self.on_episode(self.steps, float(progress.episode_return), outcome)
 
     def _require_finite(self, state: dict[str, Any]) -> None:
         parts = (part for name, part in state.items() if "observations" not in name)
-        if not (math.isfinite(self.learner.progress["tally"]["td_error"]) and all(map(is_finite, parts))):
+        if not (math.isfinite(self.learner.progress.tally.td_error) and all(map(is_finite, parts))):
             raise Diverged(
                 f"The weights stopped being finite by step {self.steps:,}: lower learning_rate (now "
                 f"{self.settings.learning_rate:g}) or reward_scale, or mend an env that gives NaN."
             )
 
-    def _vector(self, observation: ArrayLike) -> Array:
-        if self.env and not isinstance(self.env.observation_space, gymnasium.spaces.Box):
-            return super()._vector(
-                np.asarray(gymnasium.spaces.flatten(self.env.observation_space, observation))
-            )
-        return super()._vector(observation)
+    def statistics(self) -> Statistics:
+        """Of the training since `clear_statistics`."""
+        progress = self.learner.progress
+        return Statistics.between(progress.reported, progress.tally, self.problem.env_id == BATTLE_ID)
+
+    def clear_statistics(self) -> None:
+        self.learner.progress.reported = self.learner.progress.tally
+
+    @property
+    def history(self) -> list[dict[str, float]]:
+        """The learning curves since it was made or loaded, as rows with the columns of a run's metrics."""
+        return self._rows + (
+            [self._row()] if self.learner.progress.tally.steps > self._last_row.steps else []
+        )
+
+    def _next_row(self) -> int:
+        last = int(self.steps - (self.learner.progress.tally.steps - self._last_row.steps))
+        return last + HISTORY_GAP * max(int(last * HISTORY_GROWTH / HISTORY_GAP), 1)
+
+    def _row(self) -> dict[str, float]:
+        since = Statistics.between(
+            self._last_row, self.learner.progress.tally, self.problem.env_id == BATTLE_ID
+        )
+        row = {"step": self.steps, "episodes": self.episodes, "seconds": self._seconds}
+        row |= {"epsilon": self.epsilon, "learning_rate": self.learning_rate, "td_error": since.td_error}
+        return row | {"return": since.mean_return, "win_rate": since.win_rate}
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[list[Update]]:
+        """A list that gains every update made meanwhile. That slows learning, and changes nothing else."""
+        self._updates = []
+        try:
+            yield self._updates
+        finally:
+            self._updates = None
+
+    def _record(self, play: Callable[[int], int | None], updates: list[Update]) -> int | None:
+        progress, observation = self.learner.progress, self.learner.observation.copy()
+        choice, before = (int(progress.action), bool(progress.explored)), self._latest_values(observation)
+        outcome = play(self.steps + 1)
+        lesson = float(progress.reward), float(progress.target), float(progress.td_error)
+        after, seen = self._latest_values(observation), self.learner.observation.copy()
+        updates.append(Update(observation, *choice, *lesson, before, after, seen, outcome is not None))
+        return outcome
+
+    def _latest_values(self, observation: Array) -> Array:
+        q = self.learner.q
+        best_action(q, observation)
+        return q.values * float(q.unit[0])
+
+    def learn_targets(self, observations: Array, actions: Array, targets: Array, rate: float) -> None:
+        """Offline: move each flat observation's Q(s, a) towards its target in turn, by the online update."""
+        q = self.learner.q
+        inputs = np.ascontiguousarray(observations, np.float32), np.ascontiguousarray(actions, np.int64)
+        improve_rows(q, *inputs, np.asarray(targets, float) / q.unit[0], float(rate))
+        adopt_weights(self.learner, q)
+
+    def start_from(self, source: Policy) -> None:
+        """Take the weights that another plays with, and its place in the schedules."""
+        if difference := source.problem.difference(self.problem):
+            raise TankqError(f"{source.name} was made for {difference}: start from another agent.")
+        for name in SHAPE_SETTINGS:
+            if (theirs := getattr(source.settings, name)) != getattr(self.settings, name):
+                raise TankqError(
+                    f"{source.name} has {name} = {theirs!r}, and its weights need that: leave it as it is."
+                )
+        self.copy_weights_from(source)
+
+    def copy_weights_from(self, source: Policy) -> None:
+        self.learner.progress.earlier_steps = source.experience
+        adopt_weights(self.learner, source.q)
 
     def checkpoint(self) -> Checkpoint:
-        arrays = state_of(self.learner)
-        self._require_finite(arrays)
-        if self._battle and self._seeded and self._place() == self._left_at:
-            arrays["battle"] = self._battle.match.snapshot()
-        return Checkpoint(self.settings, self.problem, self.seed, self._setup(), {}, arrays)
-
-    def save(self, path: str | Path) -> None:
-        """Write all that is needed to act, or to carry on learning exactly, to a file or into a folder."""
-        file = checkpoint_file(path)
-        if _belongs_to_a_run(file):
-            raise TankqError(f"{file} belongs to a run, which could then not resume: save elsewhere.")
-        replace_files({file: self.checkpoint().to_bytes()})
+        saved = super().checkpoint()
+        self._require_finite(saved.arrays)
+        if self._loop is None:
+            return saved
+        return saved._replace(setup=self._loop.setup(), arrays=saved.arrays | self._loop.snapshot())
 
     @classmethod
     def load(cls, path: str | Path, env: gymnasium.Env[Any, Any] | None = None) -> Self:
@@ -173,41 +268,15 @@ class Agent(Policy):
         return agent
 
     def restore(self, saved: Checkpoint, file: Path) -> None:
-        if saved.problem != self.problem:
-            raise TankqError(
-                f"{file} was made for {saved.problem}, not {self.problem}: use it with that env."
-            )
-        fill(state_of(self.learner), saved.arrays, file)
-        if self._battle and saved.setup == self._setup() and _has_todays_battle(saved):
-            state = self._battle.match.snapshot()
-            fill({"battle": state}, saved.arrays, file)
-            self._battle.match.restore(state)
-            self._battle.playing = self._seeded = True
-            self._left_at = self._place()
-        else:
-            self.learner.progress["in_episode"] = False
-
-    def _setup(self) -> str:
-        if not self._battle:
-            return ""
-        match = self._battle.match
-        opponents = list(map(name_of, match.opponents))
-        return repr((opponents, match.shares, match.rewards, match.max_ticks, len(match.shelf)))
-
-
-def _has_todays_battle(saved: Checkpoint) -> bool:
-    """A battle that another version laid out differently cannot be carried on, so a new one begins."""
-    return "battle" in saved.arrays and saved.arrays["battle"].dtype.descr == BATTLE.descr
-
-
-def _belongs_to_a_run(file: Path) -> bool:
-    with contextlib.suppress(TankqError):
-        return bool(Checkpoint.read(file).notes)
-    return False
-
-
-def _plain_battle(env: gymnasium.Env[Any, Any]) -> TankBattle | None:
-    """The battle inside an env, if nothing of the user's would be bypassed by going straight to it."""
-    core = env.unwrapped
-    unaltered = all(type(wrapper) in (OrderEnforcing, PassiveEnvChecker) for wrapper in wrappers(env))
-    return core if unaltered and type(core) is TankBattle and core.render_mode != "human" else None
+        if difference := saved.problem.difference(self.problem):
+            raise TankqError(f"{file} was made for {difference}: use it with that env.")
+        if saved.problem.altered_by:
+            self.problem = dataclasses.replace(self.problem, altered_by=saved.problem.altered_by)
+        if "progress" in saved.arrays:
+            self._restore(saved.arrays, file)
+        else:  # a policy's file
+            fill(self.weights, saved.arrays, file)
+            adopt_weights(self.learner, self.q)
+            self.learner.progress.steps = saved.experience
+        if not (self._loop and self._loop.restore(saved, file)):
+            self.learner.progress.in_episode = False

@@ -1,170 +1,257 @@
 """Q-learning and SARSA, a step at a time. Every training loop is `begin_episode`, then `learn` to the end."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from tankq.agent.problem import Problem
-from tankq.agent.q_function import QFunction, copy_weights, evaluate, improve, new_q_function, without_traces
+from tankq.agent.q_function import (
+    QFunction,
+    best_allowed,
+    blend_weights,
+    fill_values,
+    improve,
+    new_q_function,
+    weights_of,
+)
+from tankq.agent.q_network import centre
+from tankq.agent.replay import Replay, new_replay, remember_choice, remember_outcome
 from tankq.agent.settings import Settings
-from tankq.core.errors import TankqError
+from tankq.agent.units import Spread, new_spread, recall_spread, standardise_inputs
 from tankq.core.jit import entry, kernel
-from tankq.core.rng import RNG, below, seed_from, uniform
-from tankq.core.state import AnyRecord, Array, copy_into, new_untyped, record
+from tankq.core.rng import Rng, below, seed_from, uniform
+from tankq.core.state import Array, Record, copy_into, new
 
-MAX_REPLAY_NUMBERS = 400_000_000
-
-PLAN = record(
-    sarsa=bool,
-    gamma=float,
-    epsilon=float,
-    final_epsilon=float,
-    learning_rate=float,
-    final_rate_share=float,
-    decay_steps=int,
-    reward_scale=float,
-    replay_updates=int,
-    target_every=int,
-)
-# Sums since they were last reset, for the learning curves.
-TALLY = record(steps=int, td_error=float, episodes=int, wins=int, returns=float)
-PROGRESS = record(
-    rng=RNG,
-    steps=int,
-    episodes=int,
-    in_episode=bool,
-    action=int,
-    cut_traces=bool,
-    episode_return=float,
-    tally=TALLY,
-)
-TRANSITION = record(action=int, reward=float, next_action=int, terminated=bool)
+SAMPLES_AVERAGED = 500  # the weights join their average about this often within its window
+HEAD_START = 2_000_000  # the most steps that inherited weights count for in the average
 
 
-class Replay(NamedTuple):
-    """A ring of the last transitions."""
+class Plan(Record):
+    """The settings, as kernels read them."""
 
-    q: QFunction
-    transitions: Array
-    observations: Array
-    next_observations: Array
+    sarsa: bool
+    gamma: float
+    epsilon: float
+    final_epsilon: float
+    hold: int
+    learning_rate: float
+    final_rate_share: float
+    half_life: int
+    decay_steps: int
+    averaging: float
+    reward_scale: float
+    normalise: bool
+    replay_updates: int
+    replay_steps: int
+    target_every: int
+
+
+class Tally(Record):
+    steps: int
+    td_error: float
+    episodes: int
+    wins: int
+    returns: float
+
+
+class Progress(Record):
+    rng: Rng
+    steps: int
+    episodes: int
+    earlier_steps: int  # those behind the weights that it started from
+    in_episode: bool
+    episode_return: float
+    action: int
+    explored: bool  # the action is not the best one
+    held: int  # the steps for which it is still to be repeated
+    cut_traces: bool
+    next_average: int
+    reward_power: float  # the mean square
+    reward: float  # these three are of the last update
+    target: float
+    td_error: float
+    tally: Tally  # the sums over all steps
+    reported: Tally  # and what they were when the statistics were last cleared
 
 
 class Learner(NamedTuple):
-    plan: AnyRecord
-    progress: AnyRecord
+    plan: Plan
+    progress: Progress
     q: QFunction
+    average: QFunction  # what plays: `q` itself, if there is no averaging
     observation: Array  # in which `progress.action` was chosen
+    allowed: Array  # the actions open in the observation that is handed over next
+    spread: Spread
     target: QFunction | None  # code for a part that is None is never compiled
     replay: Replay | None
 
 
 def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
-    plan, progress, q = new_untyped(PLAN), new_untyped(PROGRESS), new_q_function(settings, problem, seed)
-    for name in PLAN.names or ():
-        plan[name] = settings.algorithm == "sarsa" if name == "sarsa" else getattr(settings, name)
+    plan, progress, q = new(Plan), new(Progress), new_q_function(settings, problem, seed)
+    for name in Plan.dtype.names or ():
+        setattr(plan, name, settings.algorithm == "sarsa" if name == "sarsa" else getattr(settings, name))
+    if settings.q_function == "table":
+        plan.averaging, plan.normalise = 0, False
     seed_from(progress.rng, np.random.default_rng([seed, 1]))
-    target, replay = new_q_function(settings, problem, seed) if settings.target_every else None, None
-    if settings.replay:
-        shape = 2, settings.replay, problem.observation_size
-        if np.prod(shape) > MAX_REPLAY_NUMBERS:
-            raise TankqError(f"A replay of {settings.replay:,} such observations is too large: lower replay.")
-        transitions = np.zeros(settings.replay, TRANSITION)
-        replay = Replay(without_traces(q), transitions, *np.zeros(shape, np.float32))
-    return Learner(plan, progress, q, np.zeros(problem.observation_size, np.float32), target, replay)
+    return Learner(
+        plan,
+        progress,
+        q,
+        new_q_function(settings, problem, seed) if plan.averaging else q,
+        np.zeros(problem.observation_size, np.float32),
+        np.ones(len(q.values), bool),
+        new_spread(len(q.network.places) if plan.normalise and not problem.features else 0),
+        new_q_function(settings, problem, seed) if settings.target_every else None,
+        new_replay(q, settings.replay, problem.observation_size) if settings.replay else None,
+    )
+
+
+def adopt_weights(learner: Learner, source: QFunction) -> None:
+    """Learn on from these weights, and from the units that they were learned in."""
+    for q in filter(None, (learner.q, learner.average, learner.target)):
+        for name, array in weights_of(q).items():
+            array[...] = weights_of(source)[name]
+    recall_spread(learner.q.network, learner.spread)
+    learner.progress.reward_power = source.unit[0] ** 2
 
 
 @kernel
-def scheduled(plan: AnyRecord, steps: int) -> tuple[float, float]:
-    """ε and the learning rate after this many steps."""
-    done = min(steps / plan.decay_steps, 1.0)
-    epsilon = plan.epsilon + done * min(plan.final_epsilon - plan.epsilon, 0.0)
-    return epsilon, plan.learning_rate * (1 + done * (plan.final_rate_share - 1))
-
-
-@kernel
-def epsilon_greedy(rng: AnyRecord, epsilon: float, best: int, actions: int) -> int:
-    return below(rng, actions) if uniform(rng) < epsilon else best
+def scheduled(plan: Plan, progress: Progress) -> tuple[float, float]:
+    """ε and the learning rate for the next step."""
+    if plan.decay_steps:
+        left = max(1 - progress.steps / plan.decay_steps, 0.0)
+        rate_share = plan.final_rate_share + left * (1 - plan.final_rate_share)
+    else:
+        left = plan.half_life / (plan.half_life + progress.earlier_steps + progress.steps)
+        rate_share = max(math.sqrt(left), plan.final_rate_share)
+    final_epsilon = min(plan.final_epsilon, plan.epsilon)
+    return final_epsilon + left * (plan.epsilon - final_epsilon), rate_share * plan.learning_rate
 
 
 @entry
 def begin_episode(learner: Learner, observation: Array) -> int:
     """Choose the first action."""
-    progress, q = learner.progress, learner.q
-    epsilon, _ = scheduled(learner.plan, progress.steps)
-    progress.action = epsilon_greedy(progress.rng, epsilon, evaluate(q, observation), len(q.values))
+    progress = learner.progress
+    progress.held, progress.episode_return = 0, 0.0
+    _choose(learner, observation, scheduled(learner.plan, progress)[0])
+    remember_choice(learner.replay, observation, learner.allowed, progress.action, progress.explored)
     progress.in_episode = progress.cut_traces = True
-    progress.episode_return = 0.0
     copy_into(learner.observation, observation)
-    return int(progress.action)
+    return progress.action
 
 
 @entry
 def learn(learner: Learner, reward: float, observation: Array, terminated: bool) -> int:
     """Learn from what the last action led to, and choose the next. A truncated episode still bootstraps."""
     plan, progress, q = learner.plan, learner.progress, learner.q
-    epsilon, rate = scheduled(plan, progress.steps)
-    best = evaluate(q, observation)
-    next_action = epsilon_greedy(progress.rng, epsilon, best, len(q.values))
+    epsilon, rate = scheduled(plan, progress)
+    if plan.normalise:
+        _measure_units(learner, reward)
+    action = progress.action
+    best = _choose(learner, observation, epsilon)
 
-    future = 0.0 if terminated else _future_value(plan, q, learner.target, observation, best, next_action)
-    target = plan.reward_scale * reward + plan.gamma * future
-    td_error = improve(q, learner.observation, progress.action, target, rate, progress.cut_traces)
-    _rehearse(learner, learner.replay, reward, observation, next_action, terminated, rate)
+    target = plan.reward_scale * reward / q.unit[0]
+    if not terminated:
+        target += plan.gamma * _value(q, learner.target, observation, progress.action if plan.sarsa else best)
+    td_error = improve(q, learner.observation, action, target, rate, progress.cut_traces)
+
+    remember_outcome(learner.replay, reward, terminated)
+    remember_choice(learner.replay, observation, learner.allowed, progress.action, progress.explored)
+    _learn_from_replay(learner, learner.replay, rate)
 
     # What follows an exploring action is not the greedy policy's doing, so Q-learning passes none of it back.
-    progress.cut_traces = next_action != best and not plan.sarsa
-    progress.action = next_action
+    progress.cut_traces = progress.explored and not plan.sarsa
     copy_into(learner.observation, observation)
+    _count_step(progress, reward, target * q.unit[0], td_error * q.unit[0])
+    _update_target(learner, learner.target)
+    _update_average(learner)
+    return progress.action
+
+
+@kernel
+def _choose(learner: Learner, observation: Array, epsilon: float) -> int:
+    """Set the next action ε-greedily, and return the best one."""
+    progress, allowed = learner.progress, learner.allowed
+    best = best_allowed(learner.q, observation, allowed)
+    if progress.held and allowed[progress.action]:
+        progress.held -= 1
+    elif uniform(progress.rng) < epsilon:
+        progress.action = below(progress.rng, len(allowed))
+        while allowed[best] and not allowed[progress.action]:
+            progress.action = below(progress.rng, len(allowed))
+        if learner.plan.hold > 1:
+            progress.held = int(min(1 / (1 - uniform(progress.rng)), learner.plan.hold)) - 1
+    else:
+        progress.action, progress.held = best, 0
+    progress.explored = progress.action != best
+    return best
+
+
+@kernel
+def _value(q: QFunction, target: QFunction | None, observation: Array, action: int) -> float:
+    """Q(s′, a′) to bootstrap from, after `q` has evaluated s′. With a target, this is double Q-learning."""
+    if target is not None:
+        fill_values(target, observation)
+        return float(target.values[action])
+    return float(q.values[action])
+
+
+@kernel
+def _learn_from_replay(learner: Learner, replay: Replay | None, rate: float) -> None:
+    if replay is not None:
+        plan, rng, q, steps = learner.plan, learner.progress.rng, replay.q, replay.steps
+        for _ in range(plan.replay_updates):
+            first = below(rng, replay.ring.filled)
+            while not steps[first].complete:
+                first = below(rng, replay.ring.filled)
+            slot, target, discount = first, 0.0, 1.0
+            for _ in range(plan.replay_steps):
+                target += discount * plan.reward_scale * steps[slot].reward / q.unit[0]
+                discount *= 0.0 if steps[slot].terminated else plan.gamma
+                slot = (slot + 1) % len(steps)
+                if not steps[slot].complete or (steps[slot].explored and not plan.sarsa):
+                    break
+            if discount:
+                best = best_allowed(q, replay.observations[slot], replay.allowed[slot])
+                action = steps[slot].action if plan.sarsa else best
+                target += discount * _value(q, learner.target, replay.observations[slot], action)
+            improve(q, replay.observations[first], steps[first].action, target, rate, True)
+
+
+@kernel
+def _measure_units(learner: Learner, reward: float) -> None:
+    progress = learner.progress
+    count = progress.earlier_steps + progress.steps + 1
+    standardise_inputs(learner.q.network, learner.spread, learner.observation, count)
+    progress.reward_power += (reward**2 - progress.reward_power) / count
+    if progress.reward_power > 0:
+        learner.q.unit[0] = math.sqrt(progress.reward_power)
+
+
+@kernel
+def _count_step(progress: Progress, reward: float, target: float, td_error: float) -> None:
+    progress.reward, progress.target, progress.td_error = reward, target, td_error
     progress.steps += 1
     progress.episode_return += reward
     progress.tally.steps += 1
     progress.tally.td_error += abs(td_error)
-    _refresh(q, learner.target, plan, progress.steps)
-    return next_action
 
 
 @kernel
-def _future_value(
-    plan: AnyRecord, q: QFunction, target: QFunction | None, observation: Array, best: int, taken: int
-) -> float:
-    """The next state's value, after `q` has evaluated it."""
-    if target is not None:
-        best = evaluate(target, observation)
-        return float(target.values[taken if plan.sarsa else best])
-    return float(q.values[taken if plan.sarsa else best])
-
-
-@kernel
-def _refresh(q: QFunction, target: QFunction | None, plan: AnyRecord, steps: int) -> None:
+def _update_target(learner: Learner, target: QFunction | None) -> None:
     if target is not None:  # noqa: SIM102  (numba drops this branch only if the test stands alone)
-        if steps % plan.target_every == 0:
-            copy_weights(q, target)
+        if learner.progress.steps % learner.plan.target_every == 0:
+            blend_weights(target, learner.q, 1.0)
 
 
 @kernel
-def _rehearse(
-    learner: Learner,
-    replay: Replay | None,
-    reward: float,
-    observation: Array,
-    next_action: int,
-    terminated: bool,
-    rate: float,
-) -> None:
-    """Keep the latest transition, and learn again from a few kept ones."""
-    if replay is not None:
-        plan, progress = learner.plan, learner.progress
-        slot = progress.steps % len(replay.transitions)
-        latest = replay.transitions[slot]
-        latest.action, latest.reward = progress.action, reward
-        latest.next_action, latest.terminated = next_action, terminated
-        copy_into(replay.observations[slot], learner.observation)
-        copy_into(replay.next_observations[slot], observation)
-        for _ in range(plan.replay_updates):
-            slot = below(progress.rng, min(progress.steps + 1, len(replay.transitions)))
-            old, after = replay.transitions[slot], replay.next_observations[slot]
-            best = evaluate(replay.q, after)
-            future = _future_value(plan, replay.q, learner.target, after, best, old.next_action)
-            target = plan.reward_scale * old.reward + (0.0 if old.terminated else plan.gamma * future)
-            improve(replay.q, replay.observations[slot], old.action, target, rate, True)
+def _update_average(learner: Learner) -> None:
+    """The window grows with the run, and so do the gaps between samples."""
+    progress = learner.progress
+    if learner.plan.averaging and progress.steps >= progress.next_average:
+        window = learner.plan.averaging * (progress.steps + min(progress.earlier_steps, HEAD_START))
+        gap = int(window / SAMPLES_AVERAGED) + 1
+        centre(learner.q.network)
+        blend_weights(learner.average, learner.q, min(gap / window, 1.0))
+        progress.next_average = progress.steps + gap

@@ -1,31 +1,52 @@
 """What an agent needs to know of its env."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 import gymnasium
-from gymnasium import spaces
+import numpy as np
+from gymnasium import spaces, wrappers
 
+from tankq.agent.observations import Axis, describe_space, described_space, flat_size, table_axes
 from tankq.agent.settings import BATTLE_ID
 from tankq.core.errors import TankqError, unknown_name
 from tankq.env.gym_env import TankBattle
 from tankq.env.robot.actions import action_set
 
-_ALTERING = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
+BATTLE_LEVELS = 4
+# These hand on observations and actions as they are.
+_TRANSPARENT = (
+    gymnasium.RewardWrapper,
+    wrappers.FlattenObservation,
+    wrappers.HumanRendering,
+    wrappers.NormalizeReward,
+    wrappers.OrderEnforcing,
+    wrappers.PassiveEnvChecker,
+    wrappers.RecordEpisodeStatistics,
+    wrappers.RecordVideo,
+    wrappers.RenderCollection,
+    wrappers.TimeLimit,
+)
 
 
 @dataclass(frozen=True)
 class Problem:
     env_id: str
-    observation_size: int
+    observation_size: int  # when flattened
     branches: tuple[int, ...]  # the size of each part of an action
     first_action: int = 0
     actions: str | None = None  # the battle's action set, unless a wrapper alters observations or actions
+    features: tuple[str, ...] = ()  # and then the names of the observations
+    action_names: tuple[tuple[str, ...], ...] = ()  # and of each branch's options
+    altered_by: tuple[str, ...] = ()  # wrappers without which the agent would not play as it learned to
+    space: list[Any] | None = field(default=None, compare=False, repr=False)  # see `describe_space`
 
     @classmethod
     def battle(cls, actions: str) -> "Problem":
         chosen = action_set(actions)
-        return cls(BATTLE_ID, len(chosen.features), chosen.shape, actions=actions)
+        names = chosen.features, tuple(chosen.branches.values())
+        return cls(BATTLE_ID, len(chosen.features), chosen.shape, 0, actions, *names)
 
     @classmethod
     def of(cls, env: gymnasium.Env[Any, Any]) -> "Problem":
@@ -40,38 +61,71 @@ class Problem:
             raise TankqError(
                 f"{name} has {kind} actions, and Q-learning needs Discrete ones: use another env."
             )
-        if len(observed.shape or ()) > 1 or not observed.is_np_flattenable:
-            raise TankqError(
-                f"{name} has image-like observations {observed.shape}, and the network takes a flat vector: "
-                "use another env, or wrap it in FlattenObservation."
-            )
+        opaque = [wrapper for wrapper in wrappers_of(env) if not isinstance(wrapper, _TRANSPARENT)]
         branches: tuple[int, ...] = (int(action_space.n),)
         if isinstance(core, TankBattle) and action_space == core.action_space:
             branches = core.action_branches
-            if observed == core.observation_space and not any(
-                isinstance(w, _ALTERING) for w in wrappers(env)
-            ):
+            declared = gymnasium.ObservationWrapper | gymnasium.ActionWrapper
+            # What any other wrapper does to a battle, the agent sees as it learns.
+            if observed == core.observation_space and not any(isinstance(each, declared) for each in opaque):
                 return cls.battle(core.match.actions[0])
-        return cls(name, int(spaces.flatdim(observed)), branches, int(action_space.start))
+        return cls(
+            name,
+            flat_size(observed, name),
+            branches,
+            int(action_space.start),
+            altered_by=tuple(type(wrapper).__name__ for wrapper in opaque),
+            space=describe_space(observed),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Problem":
+        tuples: dict[str, Any] = {name: tuple(saved[name]) for name in ("branches", "features", "altered_by")}
+        tuples["action_names"] = tuple(map(tuple, saved["action_names"]))
+        return cls(**saved | tuples)
+
+    @cached_property
+    def observation_space(self) -> spaces.Space[Any]:
+        if self.space is None:
+            return spaces.Box(-1, 1, (self.observation_size,), np.float32)
+        return described_space(self.space)
 
     def places(self, features: tuple[str, ...]) -> list[int]:
-        """Where the named features are in an observation."""
+        """Where the named features are in an observation. No names stand for all of it."""
         if not features:
             return list(range(self.observation_size))
-        if self.actions is None:
+        if not self.features:
             raise TankqError(
                 f"Only the plain battle has named features: for this {self.env_id}, leave features empty."
             )
-        known = action_set(self.actions).features
         for name in features:
-            if name not in known:
-                raise unknown_name("feature", name, known)
-        return [known.index(name) for name in features]
+            if name not in self.features:
+                raise unknown_name("feature", name, self.features)
+        return [self.features.index(name) for name in features]
+
+    def axes(self, features: tuple[str, ...], levels: int) -> list[Axis]:
+        """How a table divides the observations."""
+        if features or self.features:
+            return [Axis(place, levels or BATTLE_LEVELS) for place in self.places(features)]
+        return table_axes(self.observation_space, levels, self.env_id)
+
+    def difference(self, other: "Problem") -> str:
+        """Why what was learned for this problem does not fit the other. Empty if it does, wrappers aside."""
+        sizes = [(p.env_id, p.observation_size, p.branches, p.first_action, p.actions) for p in (self, other)]
+        if sizes[0] != sizes[1]:
+            return f"{self}, not {other}"
+        ours, theirs = (sum(p.action_names, p.features) for p in (self, other))
+        changed = (f"'{a}' where there is now '{b}'" for a, b in zip(ours, theirs, strict=True) if a != b)
+        return next((f"a battle with {change}" for change in changed), "")
 
     def __str__(self) -> str:
         actions = " × ".join(map(str, self.branches))
-        return f"{self.env_id} ({self.observation_size} observations, {actions} actions)"
+        wrapped = f" in {' and '.join(self.altered_by)}" if self.altered_by else ""
+        return f"{self.env_id}{wrapped} ({self.observation_size} observations, {actions} actions)"
 
 
-def wrappers(env: gymnasium.Env[Any, Any]) -> list[gymnasium.Env[Any, Any]]:
-    return [env, *wrappers(env.env)] if isinstance(env, gymnasium.Wrapper) else []
+def wrappers_of(env: gymnasium.Env[Any, Any]) -> list[gymnasium.Env[Any, Any]]:
+    return [env, *wrappers_of(env.env)] if isinstance(env, gymnasium.Wrapper) else []

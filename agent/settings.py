@@ -2,6 +2,7 @@
 
 import dataclasses
 import typing
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -29,7 +30,7 @@ class Checked:
         known = [setting.name for setting in dataclasses.fields(self)]
         plain: dict[str, Any] = {}
         for name, value in changes.items():
-            key = name.lower().replace("-", "_")
+            key = _plain(name)
             if key not in known:
                 raise unknown_name("setting", name, known)
             if key in plain:
@@ -45,25 +46,36 @@ class Settings(Checked):
     gamma: float = within(0.95, 0, 1)
     """The discount per step."""
     epsilon: float = within(0.2, 0, 1)
-    """The chance of a random action at first."""
+    """The chance of exploring at first."""
     final_epsilon: float = within(0.02, 0, 1)
-    """The chance of a random action from decay_steps on. It is never more than epsilon."""
-    learning_rate: float = within(0.15, 0, 1e6)
+    """The chance of exploring in the long run. It is never more than epsilon."""
+    hold: int = within(1, 1, 10_000)
+    """The most steps for which an exploring action is repeated. One in n is held for n steps or more."""
+    learning_rate: float = within(0.3, 0, 1e6)
     """The step size at first: α, or for the intentional rule the share of each error to correct."""
     final_rate_share: float = within(0.01, 0, 1)
-    """The share of the learning rate that is left from decay_steps on."""
-    decay_steps: int = within(5_000_000, 1, MAX_STEPS)
-    """The steps over which ε and the learning rate fall in a straight line, however long the run is."""
+    """The share of the learning rate below which it never falls. 1 keeps it constant."""
+    half_life: int = within(100_000, 1, MAX_STEPS)
+    """The steps in which ε falls half of its way, and the square of the learning rate halves. Both then fall
+    ever more slowly, so that a run of any length ends well."""
+    decay_steps: int = within(0, 0, MAX_STEPS)
+    """Make ε and the learning rate fall in a straight line over this many steps instead. 0 is off."""
+    averaging: float = within(0.25, 0, 1)
+    """A network plays with its weights averaged over about this last share of its training. 0 plays the
+    latest weights, as a table always does."""
     reward_scale: float = within(1.0, 1e-6, 1e6)
     """Multiplies every reward, so that returns fit the outputs' bounds."""
+    normalise: bool = False
+    """A network measures rewards, and observations other than the battle's, by their running spread, so that
+    their units do not matter."""
 
     q_function: Literal["branches", "flat", "state-action", "table"] = "branches"
     """A network with a value plus an output per part of an action; one with an output per action; one with
     the action among its inputs and a single output; or a lookup table."""
     features: tuple[str, ...] = ()
     """The named features to learn from. None means all."""
-    levels: int = within(4, 1, 1000)
-    """For a table: the levels that each feature is quantised to."""
+    levels: int = within(0, 0, 1000)
+    """For a table: the levels that each feature is quantised to. 0 takes the design's, or as many as suit."""
     hidden: int = within(64, 1, 16_384)
     """The number of hidden units."""
     activation: Literal["leaky_relu", "relu", "sigmoid", "tanh"] = "leaky_relu"
@@ -76,21 +88,23 @@ class Settings(Checked):
     """Weights start uniform within plus or minus this."""
 
     rule: Literal["intentional", "momentum"] = "intentional"
-    """Eligibility traces with a self-scaling step, or plain backpropagation with momentum."""
-    trace_decay: float = within(0.9, 0, 1)
-    """λ, for the intentional rule."""
+    """A step that sizes itself, or plain backpropagation with momentum."""
+    trace_decay: float = within(0.0, 0, 1)
+    """λ of the eligibility traces, for the intentional rule. 0 is off."""
     momentum: float = within(0.9, 0, 0.9999)
     """ρ, for the momentum rule."""
     replay: int = within(0, 0, 2_000_000)
-    """Keep this many of the last transitions to learn from again. 0 is off."""
+    """Keep this many of the last steps to learn from again. 0 is off."""
     replay_updates: int = within(2, 1, 1000)
-    """With replay: the kept transitions drawn at each step."""
+    """With replay: the past steps drawn at each step."""
+    replay_steps: int = within(1, 1, 1000)
+    """With replay: the most rewards in a row that a target sums before it bootstraps."""
     target_every: int = within(0, 0, MAX_STEPS)
     """Bootstrap from a copy of the Q-function that is refreshed after this many steps. 0 is off."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "features", tuple(name.lower().replace("-", "_") for name in self.features))
+        object.__setattr__(self, "features", tuple(map(_plain, self.features)))
 
 
 def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
@@ -118,6 +132,8 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
     return value
 
 
+# What an agent must share with one that it starts from, since the weights mean nothing otherwise.
+SHAPE_SETTINGS = "q_function", "features", "levels", "hidden", "activation", "output_activation", "layer_norm"
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     # The article's network as it stands.
@@ -130,21 +146,52 @@ PRESETS: dict[str, dict[str, Any]] = {
         "init_range": 0.5,
         "rule": "momentum",
         "learning_rate": 0.02,
-        "trace_decay": 0.0,
         "gamma": 0.9,
         "reward_scale": 0.1,
+        "normalise": False,
+        "averaging": 0.0,
     },
-    "table": {
-        "q_function": "table",
-        "features": ("distance", "room_ahead", "wave_threat_1", "wave_threat_5"),
-        "levels": 4,
-        "gamma": 0.9,
-        "learning_rate": 0.2,
-    },
+    "table": {"q_function": "table"},
 }
+TABLE_FEATURES = ("distance", "room_ahead", "wave_threat_1", "wave_threat_5")
+_OTHER_ENVS = {"gamma": 0.99, "normalise": True, "layer_norm": False}
 
 
 def preset_settings(name: str) -> dict[str, Any]:
     if name.lower() not in PRESETS:
         raise unknown_name("preset", name, PRESETS)
     return PRESETS[name.lower()]
+
+
+def default_settings(
+    chosen: Mapping[str, Any], battle: bool = True, own_features: bool = False
+) -> dict[str, Any]:
+    """The defaults that go with the env and with what has been chosen, which may name a `preset`.
+
+    `own_features` is for a battle whose design is not one of those with all the built-in features.
+    """
+    given = {_plain(name): value for name, value in chosen.items()}
+    preset = preset_settings(str(given.get("preset", "default")))
+    kinds = {name: given[name] for name in ("q_function", "rule", "output_activation") if name in given}
+    kind = Settings().changed(preset | kinds)
+    defaults: dict[str, Any] = {} if battle else dict(_OTHER_ENVS)
+    if kind.q_function == "table":
+        defaults |= {"learning_rate": 0.2} | ({"gamma": 0.9} if battle else {})
+        if battle and not own_features:
+            defaults |= {"features": TABLE_FEATURES, "levels": 4}
+    elif kind.rule == "momentum":
+        defaults |= {"learning_rate": 0.002}
+    return defaults | preset
+
+
+def inherited_settings(source: Settings) -> dict[str, Any]:
+    """What a run takes over from the agent that it starts from, unless told otherwise.
+
+    The weights are always averaged, which is what keeps a short run from spoiling them.
+    """
+    own = {setting.name: getattr(source, setting.name) for setting in dataclasses.fields(Settings)}
+    return own | {"decay_steps": 0, "averaging": source.averaging or Settings.averaging}
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "_")

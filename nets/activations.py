@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tankq.core.jit import vector_kernel
-from tankq.core.state import AnyRecord, Array, record
+from tankq.core.state import Array, Record
 
 LEAK = 0.1
 
@@ -20,11 +20,16 @@ class Activation(IntEnum):
     LINEAR = 4
 
 
-ACTIVATION = record(kind=int, low=float, high=float)  # the bounds are the sigmoid's
+class Transfer(Record):
+    """A layer's activation. The bounds are the sigmoid's."""
+
+    kind: int
+    low: float
+    high: float
 
 
 @vector_kernel
-def activate(activation: AnyRecord, sums: Array, out: Array) -> None:
+def activate(activation: Transfer, sums: Array, out: Array) -> None:
     """out ← f(sums)"""
     real = sums.dtype.type  # constants of the arrays' own precision keep float32 fast
     if activation.kind == Activation.SIGMOID:
@@ -45,7 +50,7 @@ def activate(activation: AnyRecord, sums: Array, out: Array) -> None:
 
 
 @vector_kernel
-def scale_by_derivative(activation: AnyRecord, values: Array, deltas: Array) -> None:
+def scale_by_derivative(activation: Transfer, values: Array, deltas: Array) -> None:
     """deltas ← deltas ⊙ f′, where the units have these values"""
     real = values.dtype.type
     if activation.kind == Activation.SIGMOID:
@@ -76,14 +81,10 @@ def _one_plus_exp(x: Any, real: Any) -> Any:
 
 
 @vector_kernel
-def _negative_slope(activation: AnyRecord) -> float:
-    return (
-        0.0
-        if activation.kind == Activation.RELU
-        else LEAK
-        if activation.kind == Activation.LEAKY_RELU
-        else 1.0
-    )
+def _negative_slope(activation: Transfer) -> float:
+    if activation.kind == Activation.LINEAR:
+        return 1.0
+    return LEAK if activation.kind == Activation.LEAKY_RELU else 0.0
 
 
 @vector_kernel

@@ -14,19 +14,23 @@ from typing import NamedTuple
 import numpy as np
 
 from tankq.core.jit import kernel, vector_kernel
-from tankq.core.state import AnyRecord, Array, aligned, new_untyped, record
+from tankq.core.state import Array, Record, aligned, new
 from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs
 
 POWER_MEMORY = 1000  # updates
 POWER_FLOOR = 1e-8
 TINY = 1e-15  # keeps an idle trace, and its square, from decaying into the slow denormal numbers
-TOTALS = record(updates=int, gradient_size=float)
+
+
+class Totals(Record):
+    updates: int
+    gradient_size: float
 
 
 class Scales(NamedTuple):
     """Three rows for each of the vectors behind g: its running mean square, 1/√ of that, and scratch."""
 
-    totals: AnyRecord
+    totals: Totals
     inputs: Array
     hidden_delta: Array
     hidden: Array
@@ -38,9 +42,7 @@ POWER, SCALE, SCRATCH = 0, 1, 2
 
 def new_scales(net: Layers) -> Scales:
     vectors = net.inputs, net.hidden_delta, net.hidden, net.output_delta
-    return Scales(
-        new_untyped(TOTALS), *(aligned(np.zeros((3, len(vector)), vector.dtype)) for vector in vectors)
-    )
+    return Scales(new(Totals), *(aligned(np.zeros((3, len(vector)), vector.dtype)) for vector in vectors))
 
 
 @kernel
@@ -60,8 +62,13 @@ def intentional_update(
     size += _rescale(scales.hidden, net.hidden, share) * _rescale(
         scales.output_delta, net.output_delta, share
     )
-    totals.gradient_size += (size - totals.gradient_size) * max(1 / totals.updates, 1 - decay)
+    if decay == 0:  # then z is g, and there is no need to write it down
+        step = rate * error / (size + 1e-12)
+        _step(net.hidden_weights, step, net.inputs, net.hidden_delta, scales.inputs, scales.hidden_delta)
+        _step(net.output_weights, step, net.output_delta, net.hidden, scales.output_delta, scales.hidden)
+        return
 
+    totals.gradient_size += (size - totals.gradient_size) * max(1 / totals.updates, 1 - decay)
     keep = 0.0 if cut else decay
     trace_size = _trace(
         net.hidden_change, keep, net.inputs, net.hidden_delta, scales.inputs, scales.hidden_delta
@@ -85,6 +92,21 @@ def _rescale(statistics: Array, vector: Array, share: float) -> float:
         scales[index] = real(1) / np.sqrt(powers[index])
         size += scales[index] * square
     return float(size)
+
+
+@vector_kernel
+def _step(
+    weights: Array, step: float, left: Array, right: Array, left_stats: Array, right_stats: Array
+) -> None:
+    """w ← w + step · r leftᵀ right"""
+    scaled = right_stats[SCRATCH]
+    for column in range(len(right)):
+        scaled[column] = right_stats[SCALE, column] * right[column]
+    for row in range(len(left)):
+        if left[row] != 0:
+            gain = weights.dtype.type(step) * left_stats[SCALE, row] * left[row]
+            for column in range(len(right)):
+                weights[row, column] += gain * scaled[column]
 
 
 @vector_kernel

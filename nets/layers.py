@@ -5,22 +5,27 @@ from typing import NamedTuple
 import numpy as np
 
 from tankq.core.jit import vector_kernel
-from tankq.core.state import AnyRecord, Array, aligned, record
+from tankq.core.state import Array, Record, aligned
 from tankq.nets.activations import (
-    ACTIVATION,
+    Transfer,
     activate,
     back_through_normalise,
     normalise,
     scale_by_derivative,
 )
 
-SPEC = record(hidden=ACTIVATION, output=ACTIVATION, layer_norm=bool, norm_scale=float)
+
+class Spec(Record):
+    hidden: Transfer
+    output: Transfer
+    layer_norm: bool
+    norm_scale: float  # from the last forward pass
 
 
 class Layers(NamedTuple):
     """n inputs, p hidden units and m outputs. `inputs` and `hidden` end in the 1 that the biases weigh."""
 
-    spec: AnyRecord
+    spec: Spec
     hidden_weights: Array  # W, (n + 1) × p
     output_weights: Array  # V transposed, m × (p + 1), so that every inner loop runs along the hidden units
     hidden_change: Array  # ΔW, or W's eligibility trace
@@ -33,7 +38,7 @@ class Layers(NamedTuple):
     output_delta: Array
 
 
-def layers_around(spec: AnyRecord, hidden_weights: Array, output_weights: Array) -> Layers:
+def layers_around(spec: Spec, hidden_weights: Array, output_weights: Array) -> Layers:
     """Fresh working space around these very weights."""
     (inputs, hidden), outputs, dtype = hidden_weights.shape, len(output_weights), hidden_weights.dtype
     changes = (aligned(np.zeros_like(weights)) for weights in (hidden_weights, output_weights))

@@ -12,9 +12,9 @@ from tankq.core.archive import damaged, pack, replace_files, unpack
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.jit import entry
-from tankq.core.state import Array, aligned, new_untyped
+from tankq.core.state import Array, aligned, new
 from tankq.nets.activations import Activation
-from tankq.nets.layers import SPEC, Layers, back_to_hidden, back_to_outputs, forward, layers_around
+from tankq.nets.layers import Layers, Spec, back_to_hidden, back_to_outputs, forward, layers_around
 from tankq.nets.momentum import train_epochs
 
 MAX_WEIGHTS = 50_000_000
@@ -81,10 +81,10 @@ class Network:
             "dtype": np.dtype(dtype).name,
         }
 
-        spec = new_untyped(SPEC)
-        spec["hidden"] = _kind(activation), *bounds
-        spec["output"] = _kind(output_activation or activation), *bounds
-        spec["layer_norm"] = layer_norm
+        spec = new(Spec)
+        spec.layer_norm = layer_norm
+        for layer, name in ((spec.hidden, activation), (spec.output, output_activation or activation)):
+            layer.kind, (layer.low, layer.high) = _kind(name), bounds
         generator = np.random.default_rng(seed)
         shapes = (inputs + 1, hidden), (outputs, hidden + 1)
         self.layers = layers_around(

@@ -30,7 +30,7 @@ class State(NamedTuple):
 
 def state_of(learner: Learner) -> State:
     """A copy of an untrained learner."""
-    net = learner.q.net
+    net = learner.q.network.layers
     hidden, output = (
         Layer(weights[:-1].copy(), weights[-1].copy(), 0 * weights[:-1], 0 * weights[-1])
         for weights in (net.hidden_weights, net.output_weights.T)

@@ -25,6 +25,7 @@ Q_SETTINGS = Settings(
     momentum=0.9,
     learning_rate=0.01,
     final_rate_share=1.0,
+    averaging=0.0,
     gamma=0.9,
     reward_scale=1.0,
 )

@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from tankq.agent.agent import Agent, Diverged
-from tankq.agent.q_function import QFunction, evaluate, improve, without_traces
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.core.jit import entry
 from tankq.core.state import Array
 from tankq.experiments.course.settings import FitSettings
-from tankq.experiments.course.tables import level_centres, table_entries
+from tankq.experiments.course.tables import level_centres
 from tankq.experiments.runs.config import Config, Task
 from tankq.experiments.runs.csv_files import sheet_csv
 from tankq.experiments.runs.folder import Run
@@ -41,26 +39,25 @@ def fit_network(
     network: Agent, table: Agent, settings: FitSettings, on_epoch: Callable[[float], object] = lambda _: None
 ) -> list[float]:
     """Train on the table's visited entries. Returns the RMS error at their level centres after each epoch."""
-    entries = table_entries(table, settings.min_visits)
+    entries = table.table_entries(settings.min_visits)
     if not len(entries.values):
         raise TankqError(
             f"No entry of {table.name} has {settings.min_visits:,} visits: lower min_visits, or train on."
         )
     scale = network.settings.reward_scale / table.settings.reward_scale
-    centres, reach = level_centres(table, entries.levels), settings.spread / table.settings.levels
+    centres, reach = level_centres(table, entries.levels), settings.spread / table.table_levels
     targets = scale * entries.values.astype(float)
-    q, generator = without_traces(network.learner.q), np.random.default_rng(network.seed)
-    calls = (
-        len(entries.values) * (q.net.hidden_weights.size + q.net.output_weights.size) // WEIGHTS_PER_CALL + 1
-    )
+    places, generator = table.input_places, np.random.default_rng(network.seed)
+    calls = len(entries.values) * sum(map(np.size, network.weights.values())) // WEIGHTS_PER_CALL + 1
     errors: list[float] = []
     for epoch in range(settings.epochs):
         rate = settings.learning_rate * (1 - epoch / settings.epochs)
         for order in np.array_split(_draw(entries.visits**settings.visit_weight, generator), calls):
             observations = centres[entries.states[order]]
-            observations[:, q.places] += generator.uniform(-reach, reach, (len(order), len(q.places)))
-            _learn_entries(q, observations, entries.actions[order], targets[order], rate)
-        errors.append(_rms_error(q, centres, entries.states, entries.actions, targets) / scale)
+            observations[:, places] += generator.uniform(-reach, reach, (len(order), len(places)))
+            network.learn_targets(observations, entries.actions[order], targets[order], rate)
+        misses = network.q_values(centres)[entries.states, entries.actions] - targets
+        errors.append(math.sqrt(np.mean(misses**2)) / scale)
         if not math.isfinite(errors[-1]):
             raise Diverged(
                 f"The weights stopped being finite in epoch {epoch + 1}: "
@@ -81,19 +78,3 @@ def save_fit(run: Run, training: Training, errors: list[float]) -> None:
     rows = [{"epoch": epoch, "rms_error": error} for epoch, error in enumerate(errors, 1)]
     replace_files({run.fit_file: sheet_csv(rows)})
     training.save(run)
-
-
-@entry
-def _learn_entries(q: QFunction, observations: Array, actions: Array, values: Array, rate: float) -> None:
-    for index in range(len(values)):
-        improve(q, observations[index], actions[index], values[index], rate, True)
-
-
-@entry
-def _rms_error(q: QFunction, observations: Array, states: Array, actions: Array, values: Array) -> float:
-    squares = 0.0
-    for index in range(len(values)):
-        if index == 0 or states[index] != states[index - 1]:
-            evaluate(q, observations[states[index]])
-        squares += (values[index] - q.values[actions[index]]) ** 2
-    return math.sqrt(squares / len(values))

@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 
 from tankq.agent.policy import Policy
-from tankq.agent.q_function import Layout
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
 from tankq.env import battle, geometry, rules
@@ -86,15 +85,15 @@ def _brain(player: Player) -> tuple[dict[str, Any], Array]:
         own |= {"TERMS": np.empty((0, 0), int), "HIDDEN": 0, "OUTPUTS": 0, "LAYER_NORM": False}
         return own | {"HIDDEN_ACTIVATION": 0, "OUTPUT_ACTIVATION": 0}, np.empty(0)
     assert isinstance(player, Policy)
-    q = player.learner.q
-    spec, hidden_weights, output_weights = q.net.spec, q.net.hidden_weights, q.net.output_weights
+    q = player.q.network
+    spec, hidden_weights, output_weights = q.layers.spec, q.layers.hidden_weights, q.layers.output_weights
     own = {"DRIVER": Driver.POLICY, "FIXED_ACTION": 0, "PLACES": q.places, "TERMS": q.terms}
     own |= {
         "HIDDEN": hidden_weights.shape[1],
         "OUTPUTS": len(output_weights),
-        "LAYER_NORM": spec["layer_norm"],
+        "LAYER_NORM": spec.layer_norm,
     }
-    own |= {"HIDDEN_ACTIVATION": spec["hidden"]["kind"], "OUTPUT_ACTIVATION": spec["output"]["kind"]}
+    own |= {"HIDDEN_ACTIVATION": spec.hidden.kind, "OUTPUT_ACTIVATION": spec.output.kind}
     return own, np.concatenate([hidden_weights.ravel(), output_weights.ravel()])
 
 
@@ -109,7 +108,7 @@ def _require_exportable(player: Player) -> None:
         reason = f"it was made for {player.problem}, not the battle's built-in features and actions"
     elif player.actions != "tactical":
         reason = f"it plays with {player.actions} actions"
-    elif isinstance(player, Policy) and player.learner.q.form["layout"] != Layout.OUTPUTS:
+    elif isinstance(player, Policy) and player.settings.q_function not in ("branches", "flat"):
         reason = f"its Q-function is of the {player.settings.q_function} kind"
     else:
         return

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import tomli_w
 
-from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, preset_settings, within
+from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, default_settings, within
 from tankq.core.errors import TankqError
 
 MAX_FILE_BYTES = 1_000_000
@@ -69,7 +69,7 @@ class Config(Settings, Task):
         """With these settings, on top of those of the `preset` that they may name."""
         presets = [str(value) for name, value in values.items() if name.lower() == "preset"]
         rest = {name: value for name, value in values.items() if name.lower() != "preset"}
-        return (self.changed(preset_settings(presets[0])) if presets else self).changed(rest)
+        return (self.changed(default_settings({"preset": presets[0]})) if presets else self).changed(rest)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+from tankq.agent.migration import settings_from_format_1
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import Config, read_config
 
@@ -89,7 +90,7 @@ class Run:
             yield
 
     def config(self) -> Config:
-        return read_config(self.config_file)
+        return read_config(self.config_file, Config(**settings_from_format_1({})))
 
     def metrics(self) -> dict[str, list[float]]:
         """Each column, with NaN where nothing was measured."""

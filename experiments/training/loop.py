@@ -1,7 +1,6 @@
 """Training into a run folder. Reports and snapshots fall on absolute steps, so a pause changes nothing."""
 
 import json
-import math
 import time
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -10,11 +9,10 @@ from typing import Any
 
 from tankq.agent.agent import Agent
 from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill
-from tankq.agent.learning import scheduled
-from tankq.agent.q_function import copy_weights, weights_of
+from tankq.agent.migration import settings_from_format_1
+from tankq.agent.settings import inherited_settings as learner_settings
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.core.state import clear
 from tankq.experiments.players import CHAMPION_FILE
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.folder import Row, Run, metrics_csv
@@ -22,17 +20,6 @@ from tankq.experiments.training.tasks import BattleTask, GymTask, refuse_battle_
 
 FIRST_REPORT = 2000  # steps; later gaps are an eighth of the steps so far, up to `report_every`
 CHUNK_SECONDS, SAVE_SECONDS = 0.2, 2.0
-# What a run takes over from the one it starts from, since the weights mean nothing without them.
-SHAPE_SETTINGS = (
-    "q_function",
-    "features",
-    "levels",
-    "hidden",
-    "activation",
-    "output_activation",
-    "layer_norm",
-    "actions",
-)
 # What may change when a run is resumed.
 RESUMABLE_CHANGES = (
     "steps",
@@ -121,30 +108,25 @@ class Training:
             - agent.steps
         )
         if selves and agent.steps == snapshot * config.self_every:
-            copy_weights(agent.learner.q, selves[snapshot % len(selves)].learner.q)
+            selves[snapshot % len(selves)].copy_weights_from(agent)
 
     def _next_report(self) -> int:
         last = int(self.rows[-1]["step"]) if self.rows else 0
         return last + min(max(last // 8000 * 1000, FIRST_REPORT), self.config.report_every)
 
     def _between_reports(self) -> bool:
-        return bool(self.agent.learner.progress["tally"]["steps"])
+        return bool(self.agent.statistics().steps)
 
     def _report_if_due(self, run: Run) -> None:
         if self.agent.steps == self._next_report():
             self.rows.append(self._measure() | self._evaluate(run))
-            clear(self.agent.learner.progress["tally"])
+            self.agent.clear_statistics()
 
     def _measure(self) -> Row:
-        agent, progress, tally = self.agent, self.agent.learner.progress, self.agent.learner.progress["tally"]
-        row: Row = {"step": agent.steps, "episodes": int(progress["episodes"])}
-        row["seconds"] = round(self.seconds, 3)
-        row["epsilon"], row["learning_rate"] = map(float, scheduled(agent.learner.plan, agent.steps))
-        row["td_error"] = float(tally["td_error"] / tally["steps"])
-        if tally["episodes"]:
-            row["return"] = float(tally["returns"] / tally["episodes"])
-            row["win_rate"] = float(tally["wins"] / tally["episodes"]) if self.config.is_battle else math.nan
-        return row
+        agent, since = self.agent, self.agent.statistics()
+        row: Row = {"step": agent.steps, "episodes": agent.episodes, "seconds": round(self.seconds, 3)}
+        row |= {"epsilon": agent.epsilon, "learning_rate": agent.learning_rate, "td_error": since.td_error}
+        return row | ({"return": since.mean_return, "win_rate": since.win_rate} if since.episodes else {})
 
     def _evaluate(self, run: Run) -> Row:
         """The greedy rounds of a row. If they are cut short, the run is saved and plays them on resuming."""
@@ -173,13 +155,13 @@ class Training:
         return {
             f"{owner}.{name}": array
             for owner, policy in self.task.frozen.items()
-            for name, array in weights_of(policy.learner.q).items()
+            for name, array in policy.weights.items()
         }
 
     def _resume(self, file: Path) -> None:
         saved = Checkpoint.read(file)
         try:
-            before = Config(**saved.notes["config"])
+            before = Config(**settings_from_format_1(saved.notes["config"]))
             self.rows, self.seconds = saved.notes["rows"], saved.notes["seconds"]
         except (KeyError, TypeError) as error:
             raise TankqError(
@@ -200,23 +182,11 @@ class Training:
             )
 
     def _start_from(self, name: str) -> None:
-        file = start_file(name)
-        saved = Checkpoint.read(file)
-        if saved.problem != self.agent.problem:
-            raise TankqError(
-                f"{name} was made for {saved.problem}, not {self.agent.problem}: give another --init."
-            )
-        for setting in SHAPE_SETTINGS:
-            theirs = getattr(saved.settings, setting, getattr(self.config, setting))
-            if theirs != getattr(self.config, setting):
-                raise TankqError(
-                    f"{name} has {setting} = {theirs!r}, and --init cannot change that: leave it as it is."
-                )
-        learner = self.agent.learner
-        for q in filter(
-            None, (learner.q, learner.target, *(past.learner.q for past in self.task.past_selves))
-        ):
-            fill(weights_of(q), saved.arrays, file)
+        source = Agent.load(start_file(name))
+        source.name = name
+        self.agent.start_from(source)
+        for past in self.task.past_selves:
+            past.copy_weights_from(source)
 
 
 def start_file(name: str) -> Path:
@@ -226,6 +196,6 @@ def start_file(name: str) -> Path:
 def inherited_settings(name: str) -> dict[str, Any]:
     """The settings that a run takes from the one named by `init`, unless it gives its own."""
     saved = Checkpoint.read(start_file(name))
-    settings = {key: getattr(saved.settings, key) for key in (*SHAPE_SETTINGS[:-1], "gamma", "reward_scale")}
+    settings = learner_settings(saved.settings)
     env = saved.notes.get("config", {}).get("env", saved.problem.env_id)
     return settings | ({"actions": saved.problem.actions} if saved.problem.actions else {"env": env})

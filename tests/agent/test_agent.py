@@ -28,7 +28,7 @@ def state(agent):
 
 
 def weights(agent):
-    return agent.learner.q.net.hidden_weights.tolist()
+    return agent.learner.q.network.layers.hidden_weights.tolist()
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_the_compiled_and_python_loops_learn_alike(actions, settings, monkeypatc
     in_python = Agent(gymnasium.Wrapper(env()), 1, **settings).learn(8000)
     monkeypatch.setattr(TankBattle, "step", None)  # which the compiled loop has no need of
     compiled = Agent(env(), 1, **settings).learn(8000)
-    assert compiled.learner.progress["episodes"] > 70
+    assert compiled.learner.progress.episodes > 70
     assert state(compiled) == state(in_python)
 
 
@@ -74,7 +74,7 @@ def test_a_seed_repeats_however_the_steps_are_split():
 
 def test_reward_wrappers_are_honoured():
     def earned(env):
-        return Agent(env).learn(10).learner.progress["episode_return"]
+        return Agent(env).learn(10).learner.progress.episode_return
 
     assert earned(TransformReward(battle(), lambda reward: 7.0)) == 70 != earned(battle())
 
@@ -96,7 +96,7 @@ def test_a_subclass_of_the_env_is_honoured():
             observation, _, *rest = super().step(action)
             return observation, 1.0, *rest
 
-    assert Agent(Generous()).learn(10).learner.progress["episode_return"] == 10
+    assert Agent(Generous()).learn(10).learner.progress.episode_return == 10
 
 
 @pytest.mark.parametrize("wrap", [lambda env: env, gymnasium.Wrapper])
@@ -159,7 +159,7 @@ def test_a_battle_saved_by_another_version_gives_way_to_a_new_one(tmp_path):
 def test_an_agent_made_for_other_features_is_not_seated():
     today = Problem.battle("tactical")
     older = Problem(today.env_id, today.observation_size - 1, today.branches, actions="tactical")
-    with pytest.raises(TankqError, match="not the plain battle"):
+    with pytest.raises(TankqError, match="57 observations"):
         battle(Agent(older)).reset()
 
 
@@ -180,7 +180,7 @@ def test_an_env_that_gives_nan_stops_training():
 
 def with_images():
     env = gymnasium.make("CartPole-v1")
-    return TransformObservation(env, None, spaces.Box(0, 255, (8, 8, 3), np.uint8))
+    return TransformObservation(env, None, spaces.Box(0, 255, (84, 84, 3), np.uint8))
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def with_images():
         (lambda: Agent(battle(), features=["distanse"]), "did you mean 'distance'"),
         (lambda: Agent(battle(), gama=0.9), "did you mean 'gamma'"),
         (lambda: Agent(battle(), preset="clasic"), "did you mean 'classic'"),
-        (lambda: Agent(battle(), q_function="table"), "fewer features"),
+        (lambda: Agent(battle(), q_function="table", levels=100), "fewer features"),
         (lambda: Agent(battle(), hidden=10**9), "hidden"),
         (lambda: Agent(battle(), seed=-1), "seed"),
         (lambda: Agent(battle()).learn(-1), "steps"),
@@ -215,7 +215,7 @@ def test_it_runs_alike_with_the_jit_off(python):
         "from tankq.agent import Agent; from tankq.env import TankBattle\n"
         "for opponent in ('surfer', 'tracker'):\n"
         "    agent = Agent(TankBattle(opponent, max_ticks=80), hidden=4).learn(30)\n"
-        "    print(*agent.learner.q.net.hidden_weights.ravel())"
+        "    print(*agent.learner.q.network.layers.hidden_weights.ravel())"
     )
     plain = np.array(python(code, NUMBA_DISABLE_JIT="1").split(), float)
     agents = (Agent(TankBattle(name, max_ticks=80), hidden=4).learn(30) for name in ("surfer", "tracker"))

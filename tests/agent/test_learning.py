@@ -8,7 +8,7 @@ from gymnasium import spaces
 from tankq.agent import Agent
 from tankq.agent.learning import begin_episode, learn
 from tankq.agent.problem import Problem
-from tankq.agent.q_function import table_row
+from tankq.agent.q_table import table_row
 from tankq.env import TankBattle
 from tankq.env.players import built_in
 from tankq.experiments.evaluation.battles import measure
@@ -59,8 +59,8 @@ def test_rewards_are_scaled():
 def test_epsilon_falls_in_a_line_and_is_the_share_of_random_actions():
     agent = Agent(Lever(), **STEADY | {"epsilon": 0.8, "final_epsilon": 0.2})
     assert [agent.learn(steps).epsilon for steps in (0, 2500, 2500)] == pytest.approx([0.8, 0.5, 0.2])
-    earned = agent.learner.progress["episode_return"]
-    assert agent.learn(5000).learner.progress["episode_return"] - earned == pytest.approx(4500, abs=80)
+    earned = agent.learner.progress.episode_return
+    assert agent.learn(5000).learner.progress.episode_return - earned == pytest.approx(4500, abs=80)
 
 
 def test_a_table_update_is_the_textbook_one():
@@ -68,26 +68,28 @@ def test_a_table_update_is_the_textbook_one():
     agent = Agent(Problem.battle("tactical"), q_function="table", final_rate_share=1, **settings)
     learner, q = agent.learner, agent.learner.q
     near, far = (np.full_like(learner.observation, value) for value in (-0.5, 0.5))
-    assert (table_row(q, near), table_row(q, far)) == (0, 1)
-    q.table[0, 2], q.table[1, 5] = 1, 8
+    assert (table_row(q.table, near), table_row(q.table, far)) == (0, 1)
+    q.table.values[0, 2], q.table.values[1, 5] = 1, 8
     assert begin_episode(learner, near) == 2
     assert learn(learner, 3.0, far, False) == 5
-    assert q.table[0, 2] == 1 + 0.5 * (3 + 0.5 * 8 - 1)
-    assert np.argwhere(q.visits).tolist() == [[0, 2]]
+    assert q.table.values[0, 2] == 1 + 0.5 * (3 + 0.5 * 8 - 1)
+    assert np.argwhere(q.table.visits).tolist() == [[0, 2]]
 
 
 def test_replay_keeps_the_last_transitions_and_the_target_lags():
     agent = Agent(TankBattle("sittingduck", "raw"), replay=50, target_every=100)
-    online, target = agent.learner.q.net.hidden_weights, agent.learner.target.net.hidden_weights
+    online, target = (
+        agent.learner.q.network.layers.hidden_weights,
+        agent.learner.target.network.layers.hidden_weights,
+    )
     start = online.copy()
     agent.learn(99)
     assert np.array_equal(target, start) and not np.array_equal(online, start)
     agent.learn(1)
     assert np.array_equal(target, online)
     replay = agent.learner.replay
-    assert np.array_equal(replay.next_observations[-1], agent.learner.observation)
-    went_on = ~replay.transitions["terminated"][:-1]
-    assert np.array_equal(replay.observations[1:][went_on], replay.next_observations[:-1][went_on])
+    assert replay.ring.filled == 51
+    assert np.array_equal(replay.observations[replay.ring.newest], agent.learner.observation)
 
 
 def win_rate(player, opponent):
@@ -106,17 +108,17 @@ def win_rate(player, opponent):
     ],
 )
 def test_it_learns_to_beat_circler(settings, steps):
-    agent = Agent(TankBattle("circler"), **{"decay_steps": steps} | settings)
+    agent = Agent(TankBattle("circler"), **settings)
     baseline = max(win_rate(agent, "circler"), win_rate(built_in("random")[0], "circler"))
     assert win_rate(agent.learn(steps), "circler") >= baseline + 0.25
 
 
 def test_it_learns_with_raw_actions():
-    agent = Agent(TankBattle("tracker", "raw"), decay_steps=250_000).learn(250_000)
+    agent = Agent(TankBattle("tracker", "raw")).learn(250_000)
     assert win_rate(agent, "tracker") >= win_rate(built_in("random", "raw")[0], "tracker") + 0.3
 
 
 def test_it_learns_cartpole():
-    agent = Agent(gymnasium.make("CartPole-v1"), gamma=0.99, decay_steps=60_000).learn(60_000)
+    agent = Agent(gymnasium.make("CartPole-v1")).learn(60_000)
     learnt, random = (np.mean(episode_returns("CartPole-v1", act, 10, seed=0)) for act in (agent.act, None))
     assert learnt > 3 * random

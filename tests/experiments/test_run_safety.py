@@ -96,7 +96,7 @@ def test_self_is_the_agent_as_it_was(tmp_path):
     trained = Training(Config(opponent=("self",), steps=3000, self_every=1500, eval_rounds=0))
     trained.train(Run(tmp_path))
     same = [
-        np.array_equal(past.learner.q.net.hidden_weights, trained.agent.learner.q.net.hidden_weights)
+        np.array_equal(past.q.network.layers.hidden_weights, trained.agent.q.network.layers.hidden_weights)
         for past in trained.task.past_selves
     ]
     assert same.count(True) == 1
@@ -141,9 +141,9 @@ def test_each_setting_given_with_resume_is_applied_or_refused(cli):
 
 def test_a_changed_schedule_takes_effect(cli):
     cli.train(*QUICK, "--steps", 500, "--out", "run")
-    before = Agent.load("run").learner.q.net.hidden_weights
+    before = Agent.load("run").q.network.layers.hidden_weights
     cli.train("--resume", "run", "--steps", 1000, "--learning-rate", 0, "--epsilon", 0)
-    assert np.array_equal(Agent.load("run").learner.q.net.hidden_weights, before)
+    assert np.array_equal(Agent.load("run").q.network.layers.hidden_weights, before)
     assert Run.open("run").metrics()["epsilon"] == [0]
 
 

@@ -70,11 +70,11 @@ def test_the_fitted_network_plays_about_as_well_as_its_table(table, fitted):
 
 def test_only_visited_actions_carry_error(table):
     source = Agent.load(table)
-    source.learner.q.visits[:, 1:] = 0
+    source.q.table.visits[:, 1:] = 0
     network = Agent(source.problem, q_function="flat", features=source.settings.features)
-    before = network.learner.q.net.output_weights.copy()
+    before = network.q.network.layers.output_weights.copy()
     fit_network(network, source, FitSettings(epochs=2))
-    moved = np.abs(network.learner.q.net.output_weights - before).max(axis=1) > 1e-4
+    moved = np.abs(network.q.network.layers.output_weights - before).max(axis=1) > 1e-4
     assert np.flatnonzero(moved).tolist() == [0]
 
 
@@ -83,7 +83,7 @@ def test_a_fit_is_a_run_that_other_commands_accept(fitted, tmp_path):
     assert "RMS error" in (tmp_path / "fit.svg").read_text(encoding="utf-8")
     flags = "--opponent circler --steps 50 --learning-rate 0 --eval-rounds 0 --no-pictures"
     assert tankq("train", "--init", fitted, *flags.split(), "--out", tmp_path / "on") == 0
-    first, second = (Agent.load(run).learner.q.net.hidden_weights for run in (fitted, tmp_path / "on"))
+    first, second = (Agent.load(run).q.network.layers.hidden_weights for run in (fitted, tmp_path / "on"))
     assert np.array_equal(first, second)
 
 

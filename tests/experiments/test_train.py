@@ -21,7 +21,7 @@ def quick_baselines(monkeypatch):
 
 
 def weights(folder):
-    return Agent.load(folder).learner.q.net.hidden_weights
+    return Agent.load(folder).q.network.layers.hidden_weights
 
 
 @pytest.mark.parametrize("name", ["champion", "Tracker"])

@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     replace_files({file: text})
     entries = text.count(b"\n") - 1
-    results.print(f"Wrote {entries:,} of the table's {agent.learner.q.table.size:,} entries to {file}")
+    results.print(f"Wrote {entries:,} of the table's {agent.q.table.values.size:,} entries to {file}")
 
 
 def _is_replaceable(file: Path) -> bool:

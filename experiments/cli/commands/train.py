@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tankq.agent.settings import Settings, preset_settings
+from tankq.agent.settings import Settings, default_settings
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse, plain_arguments
 from tankq.experiments.runs.config import Config, read_config
@@ -82,7 +82,7 @@ def _read_flags(arguments: list[str]) -> Flags:
     def layered(base: Config) -> Config:
         if given.preset and given.resume:  # the whole preset, or `default` would go unheard
             base = base.changed(asdict(Settings()))
-        base = base.changed(preset_settings(given.preset)) if given.preset else base
+        base = base.changed(default_settings({"preset": given.preset})) if given.preset else base
         return read_config(Path(given.config), base) if given.config else base
 
     defaults = layered(Run.open(given.resume).config() if given.resume else Config())

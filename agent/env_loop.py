@@ -1,0 +1,151 @@
+"""Stepping an env for a learner: in Python, or compiled for a battle that no wrapper stands before."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
+
+from tankq.agent.battle_loop import BattleLoop
+from tankq.agent.checkpoint import Checkpoint, fill
+from tankq.agent.learning import Learner, begin_episode, learn
+from tankq.agent.problem import Problem, wrappers_of
+from tankq.agent.tripwire import Tripwire, remove_tripwire, tripwire_on
+from tankq.core.errors import TankqError
+from tankq.core.jit import bind
+from tankq.core.state import Array
+from tankq.env.battle import BATTLE
+from tankq.env.gym_env import TankBattle
+from tankq.env.players import name_of
+
+# Plays on to a number of steps, or to the episode's end, and then returns its outcome.
+Play = Callable[[int], int | None]
+
+
+class EnvLoop:
+    def __init__(self, env: gymnasium.Env[Any, Any], problem: Problem) -> None:
+        self.env, self.problem = env, problem
+        self.altered_by: tuple[str, ...] = ()  # wrappers that were seen to alter a battle
+        self._battle = _plain_battle(env)
+        self._tripwire: Tripwire | None = None  # laid when the learner leaves the env
+        self._seeded = False
+
+    @property
+    def _undisturbed(self) -> bool:
+        return self._tripwire is not None and tripwire_on(self.env) is self._tripwire
+
+    @contextlib.contextmanager
+    def driving(self, learner: Learner, seed: int) -> Iterator[tuple[Callable[[], None], Play]]:
+        """A function that begins an episode, and one that plays it.
+
+        If the env has been used since the learner left it, or it left in mid-step, the env is seeded afresh.
+        """
+        if not self._undisturbed:
+            learner.progress.in_episode = self._seeded = False
+        remove_tripwire(self.env)
+        seen = learner.observation.copy()
+        take_in = self._reader(learner, seen)
+        first_choice = bind(begin_episode, learner, then=(seen,))
+
+        def begin() -> None:
+            take_in(*self.env.reset(seed=None if self._seeded else _env_seed(seed, learner.progress.steps)))
+            first_choice(seen)
+            self._seeded = True
+
+        yield (
+            begin,
+            self._compiled(learner, take_in, seen)
+            if self._battle
+            else self._in_python(learner, take_in, seen),
+        )
+        self._tripwire = Tripwire(self.env)
+
+    def _reader(self, learner: Learner, seen: Array) -> Callable[[Any, dict[str, Any]], None]:
+        """A function that flattens an observation into `seen`, and notes the actions allowed in it."""
+        space, allowed = self.env.observation_space, learner.allowed
+        is_array = isinstance(space, spaces.Box)
+        shaped, masked = seen.reshape(space.shape or ()) if is_array else seen, True
+
+        def take_in(observation: Any, info: dict[str, Any]) -> None:
+            nonlocal masked
+            shaped[...] = observation if is_array else spaces.flatten(space, observation)
+            mask = info.get("action_mask")
+            if mask is not None and np.shape(mask) != allowed.shape:
+                raise TankqError(f"The env's action_mask has shape {np.shape(mask)}: give {allowed.shape}.")
+            if masked or mask is not None:
+                allowed[:], masked = True if mask is None else mask, mask is not None
+
+        return take_in
+
+    def _in_python(self, learner: Learner, take_in: Callable[[Any, Any], None], seen: Array) -> Play:
+        step, first, progress = self.env.step, self.problem.first_action, learner.progress
+        learn_step = bind(learn, learner, then=(0.0, seen, False))
+        is_battle = isinstance(self.env.unwrapped, TankBattle)
+
+        def play(stop: int) -> int | None:
+            action = int(progress.action)
+            for _ in range(stop - progress.steps):
+                observation, reward, terminated, truncated, info = step(action + first)
+                take_in(observation, info)
+                action = learn_step(float(reward), seen, bool(terminated))
+                if terminated or truncated:
+                    return int(info.get("outcome", 0)) if is_battle else 0
+            return None
+
+        return play
+
+    def _compiled(self, learner: Learner, take_in: Callable[[Any, Any], None], seen: Array) -> Play:
+        assert self._battle
+        match = self._battle.match
+        compiled = BattleLoop(match, learner)
+        in_python = (
+            None if all(map(compiled.can_seat, match.opponents)) else self._in_python(learner, take_in, seen)
+        )
+
+        def play(stop: int) -> int | None:
+            if in_python and not compiled.can_seat(match.players[1]):
+                return in_python(stop)
+            return match.result()["outcome"] if compiled.run(stop) else None
+
+        return play
+
+    def setup(self) -> str:
+        if not self._battle:
+            return ""
+        match = self._battle.match
+        opponents = list(map(name_of, match.opponents))
+        return repr((opponents, match.shares, match.rewards, match.max_ticks, len(match.shelf)))
+
+    def snapshot(self) -> dict[str, Array]:
+        """The battles in progress, if they are still the learner's. Other envs cannot be saved."""
+        if self._battle and self._seeded and self._undisturbed:
+            return {"battle": self._battle.match.snapshot()}
+        return {}
+
+    def restore(self, saved: Checkpoint, file: Path) -> bool:
+        """Whether the saved battles could be carried on."""
+        same = "battle" in saved.arrays and saved.arrays["battle"].dtype.descr == BATTLE.descr
+        if not (self._battle and saved.setup == self.setup() and same):
+            return False
+        state = self._battle.match.snapshot()
+        fill({"battle": state}, saved.arrays, file)
+        self._battle.match.restore(state)
+        self._battle.playing = self._seeded = True
+        self._tripwire = Tripwire(self.env)
+        return True
+
+
+def _env_seed(seed: int, steps: int) -> int:
+    """Within 32 bits, which is all that some envs take."""
+    return int(np.random.SeedSequence([seed, int(steps)]).generate_state(1)[0]) if steps else seed
+
+
+def _plain_battle(env: gymnasium.Env[Any, Any]) -> TankBattle | None:
+    """The battle inside an env, if nothing of the user's would be bypassed by going straight to it."""
+    core = env.unwrapped
+    unaltered = all(type(wrapper) in (OrderEnforcing, PassiveEnvChecker) for wrapper in wrappers_of(env))
+    return core if unaltered and type(core) is TankBattle and core.render_mode != "human" else None
