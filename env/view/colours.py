@@ -8,11 +8,10 @@ Colour: TypeAlias = tuple[int, int, int]
 BLACK, WHITE = (0, 0, 0), (252, 252, 252)
 GROUND, GRID, TRACKS = (20, 28, 40), (28, 40, 56), (32, 40, 52)
 PANEL, WELL = (12, 16, 24), (32, 40, 56)
-TEXT, FAINT = (228, 232, 240), (140, 152, 172)
-STEEL, FIRE, THREAT = (96, 108, 124), (252, 208, 96), (252, 80, 112)
+TEXT, FAINT = (244, 248, 252), (188, 200, 216)
+STEEL, FIRE, THREAT, SAFE = (96, 108, 124), (252, 208, 96), (252, 80, 112), (96, 220, 140)
 SEATS = ((64, 180, 252), (252, 132, 72))
-
-_HEAT_STOPS = ((28, 32, 72), (52, 76, 140), (36, 144, 148), (112, 204, 104), (248, 232, 88))
+BAR, CHOSEN_BAR, GAUGE = (36, 84, 140), (132, 96, 12), (28, 108, 100)  # dark enough to write on
 
 
 def blend(start: Colour, end: Colour, share: float) -> Colour:
@@ -25,13 +24,15 @@ def _ramp(stops: tuple[Colour, ...], steps: int) -> list[Colour]:
     return [*between, stops[-1]]
 
 
-HEAT = _ramp(_HEAT_STOPS, 3)  # from the worst action to the best
+DANGER = _ramp((SAFE, FIRE, THREAT), 4)
 
 
 def palette() -> list[Colour]:
     """Under 256 colours that cover a frame: those above, and the blends that their edges and glows make."""
-    colours = [PANEL, GROUND, GRID, TRACKS, WELL, TEXT, FAINT, *HEAT]
-    colours += _ramp((BLACK, PANEL, STEEL, FAINT, WHITE), 3)
+    colours = [PANEL, GROUND, GRID, TRACKS, WELL, TEXT, FAINT, *DANGER]
+    colours += _ramp((BLACK, PANEL, STEEL, FAINT, WHITE), 4)
+    for bar in (BAR, CHOSEN_BAR, GAUGE):
+        colours += _ramp((bar, TEXT), 5)
     colours += _ramp((GROUND, FIRE, WHITE), 8) + _ramp((GROUND, THREAT), 8) + _ramp((SEATS[1], FIRE), 4)
     colours += _ramp((GROUND, blend(SEATS[1], FIRE, 0.4)), 16) + _ramp((GROUND, SEATS[1]), 12)  # explosions
     for seat in SEATS:

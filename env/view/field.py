@@ -4,36 +4,52 @@ import math
 
 import pygame
 
-from tankq.core.state import AnyRecord
 from tankq.env import rules
-from tankq.env.engine.state import Event
+from tankq.env.engine.state import Bullet, Event, Tank, TankEvent, World
 from tankq.env.match import Match
-from tankq.env.players import name_of
-from tankq.env.view.colours import BLACK, FAINT, GRID, GROUND, SEATS, STEEL, TRACKS, WHITE, blend
+from tankq.env.view.camera import Camera
+from tankq.env.view.colours import (
+    BLACK,
+    FAINT,
+    FIRE,
+    GRID,
+    GROUND,
+    PANEL,
+    SEATS,
+    STEEL,
+    TRACKS,
+    WHITE,
+    Colour,
+    blend,
+)
 from tankq.env.view.effects import Burst
-from tankq.env.view.pen import FIELD_SIZE, Point, bar, place_of, stamp, tint, towards, write
-from tankq.env.view.sprites import glow, part
+from tankq.env.view.pen import Point, bar, stamp, tint, towards
+from tankq.env.view.sprites import disc, glow, part
 
-TICKS_PER_SECOND = 60
 FINALE_TICKS = 72  # for which a finished round stays on show
 GRID_SPACING, BEAM_LENGTH, TRAIL_TICKS, BARREL_LENGTH, TREAD_OFFSET = 50, 150, 3, 32, 14
 
 
 class Field:
-    """Draws a match on a canvas. Call `clear` as a round starts, and `notice` after each tick."""
+    """Draws a match on a canvas of any size. Call `clear` as a round starts, and `notice` after each tick."""
 
     def __init__(self, match: Match, canvas: pygame.Surface) -> None:
-        self.match, self.canvas, self.world = match, canvas, match.battle["world"]
+        self.canvas = canvas
+        self.world: World = match.battle.world
+        self.camera = Camera(self.world.arena, canvas)
         self._ground = canvas.copy()
         self.clear()
 
     def clear(self) -> None:
-        width, height = FIELD_SIZE
-        self._ground.fill(GROUND)
-        for line in range(0, width, GRID_SPACING):
-            self._ground.fill(GRID, (line, 0, 1, height))
-            self._ground.fill(GRID, (0, line, width, 1))
-        pygame.draw.rect(self._ground, blend(GROUND, STEEL, 0.5), (0, 0, width, height), 2)
+        box, spacing = self.camera.box, GRID_SPACING * self.camera.scale
+        spacing *= math.ceil(GRID_SPACING / 2 / spacing)
+        self._ground.fill(PANEL)
+        self._ground.fill(GROUND, box)
+        for line in range(math.ceil(box.width / spacing)):
+            self._ground.fill(GRID, (box.left + line * spacing, box.top, 1, box.height))
+        for line in range(math.ceil(box.height / spacing)):
+            self._ground.fill(GRID, (box.left, box.bottom - line * spacing, box.width, 1))
+        pygame.draw.rect(self._ground, STEEL, box, 2)
         self.lingered = 0
         self._bursts: list[Burst] = []
         self._fired_at: dict[int, int] = {}
@@ -41,103 +57,107 @@ class Field:
 
     @property
     def now(self) -> int:
-        return int(self.world["time"]) + self.lingered
+        return int(self.world.time) + self.lingered
 
     def linger(self) -> None:
         """Let a tick pass after the round's end, so that the explosion plays out."""
         self.lingered += 1
 
     def notice(self) -> None:
-        now = self.now
+        now, tanks = self.now, self.world.tanks
         self._bursts = [burst for burst in self._bursts if now < burst.born + burst.ticks]
         for bullet in self._bullets():
-            if bullet["id"] not in self._fired_at:
-                self._fired_at[int(bullet["id"])] = now
-                muzzle = towards(
-                    place_of(self.world["tanks"][bullet["owner"]]), bullet["heading"], BARREL_LENGTH
-                )
-                self._bursts.append(Burst(muzzle, 8 + 3 * bullet["power"], now, 4))
-        for seat, tank in enumerate(self.world["tanks"]):
+            if (number := bullet.id) not in self._fired_at:
+                self._fired_at[number] = now
+                self._flash_muzzle(bullet, tanks[bullet.owner])
+        for seat, tank in enumerate(tanks):
             self._leave_tracks(seat, tank)
-            for event in tank["events"][: tank["event_count"]]:
+            for event in tank.events[: tank.event_count]:
                 self._react(tank, event)
-            if not tank["alive"]:
-                self._explode(place_of(tank))
+            if not tank.alive:
+                self._explode(self._place(tank))
 
-    def _bullets(self) -> list[AnyRecord]:
-        bullets = self.world["bullets"]
-        return [bullets[slot] for slot in self.world["flying"][: self.world["bullet_count"]]]
+    def _place(self, thing: Tank | Bullet | TankEvent) -> Point:
+        return self.camera.place(thing.x, thing.y)
 
-    def _leave_tracks(self, seat: int, tank: AnyRecord) -> None:
-        self._travelled[seat] += tank["velocity"]
-        if tank["velocity"]:
-            place, across = place_of(tank), tank["heading"] + math.pi / 2
+    def _bullets(self) -> list[Bullet]:
+        bullets = self.world.bullets
+        return [bullets[slot] for slot in self.world.flying[: self.world.bullet_count]]
+
+    def _burst(self, place: Point, radius: float, ticks: int, sparks: int = 0, colour: Colour = FIRE) -> None:
+        self._bursts.append(Burst(place, radius * self.camera.zoom, self.now, ticks, sparks, colour))
+
+    def _flash_muzzle(self, bullet: Bullet, owner: Tank) -> None:
+        if math.hypot(bullet.x - owner.x, bullet.y - owner.y) < 2 * BARREL_LENGTH:  # not one fired unseen
+            muzzle = towards(self._place(owner), bullet.heading, BARREL_LENGTH * self.camera.zoom)
+            self._burst(muzzle, 8 + 3 * bullet.power, 4)
+
+    def _leave_tracks(self, seat: int, tank: Tank) -> None:
+        if velocity := tank.velocity:
+            self._travelled[seat] += velocity
+            place, across, zoom = self._place(tank), tank.heading + math.pi / 2, self.camera.zoom
             for side in (-TREAD_OFFSET, TREAD_OFFSET):
-                pygame.draw.circle(self._ground, TRACKS, towards(place, across, side), 2)
+                pygame.draw.circle(
+                    self._ground, TRACKS, towards(place, across, side * zoom), max(2 * zoom, 1)
+                )
 
-    def _react(self, tank: AnyRecord, event: AnyRecord) -> None:
-        kind, power, now = int(event["kind"]), float(event["power"]), self.now
+    def _react(self, tank: Tank, event: TankEvent) -> None:
+        kind, power = int(event.kind), float(event.power)
         if kind == Event.HIT_BY_BULLET:
-            self._bursts.append(Burst(place_of(event), 18 + 8 * power, now, 16, sparks=6 + int(3 * power)))
+            self._burst(self._place(event), 18 + 8 * power, 16, 6 + int(3 * power))
         elif kind == Event.BULLET_HIT_BULLET:
-            self._bursts.append(Burst(place_of(event), 16, now, 10, sparks=5, colour=WHITE))
+            self._burst(self._place(event), 16, 10, 5, WHITE)
         elif kind == Event.BULLET_MISSED:
-            self._bursts.append(Burst(place_of(event), 8 + 2 * power, now, 8, colour=FAINT))
+            self._burst(self._place(event), 8 + 2 * power, 8, 0, FAINT)
         elif kind in (Event.HIT_WALL, Event.HIT_ROBOT):
-            contact = towards(place_of(tank), tank["heading"] + event["bearing"], rules.HALF_TANK)
-            self._bursts.append(Burst(contact, 12, now, 6, sparks=3, colour=FAINT))
+            reach = rules.HALF_TANK * self.camera.zoom
+            self._burst(towards(self._place(tank), tank.heading + event.bearing, reach), 12, 6, 3, FAINT)
 
     def _explode(self, place: Point) -> None:
-        stamp(self._ground, glow(BLACK, 48, 200), place)
-        self._bursts.append(Burst(place, 100, self.now, 44, sparks=32, colour=SEATS[1]))
+        zoom = self.camera.zoom
+        stamp(self._ground, glow(BLACK, round(48 * zoom), 200), place)
+        self._burst(place, 100, 44, 32, SEATS[1])
         for blast in range(5):
-            self._bursts.append(Burst(towards(place, 2.5 * blast, 7 * blast), 44, self.now + 4 * blast, 22))
+            spot = towards(place, 2.5 * blast, 7 * blast * zoom)
+            self._bursts.append(Burst(spot, 44 * zoom, self.now + 4 * blast, 22))
 
     def draw(self) -> None:
-        self.canvas.blit(self._ground, (0, 0))
-        living = [(seat, tank) for seat, tank in enumerate(self.world["tanks"]) if tank["alive"]]
+        canvas, zoom = self.canvas, self.camera.zoom
+        canvas.blit(self._ground, (0, 0))
+        living = [(seat, tank, self._place(tank)) for seat, tank in enumerate(self.world.tanks) if tank.alive]
         if not self.lingered:
-            for seat, tank in living:
-                self._draw_beam(seat, tank)
+            for seat, tank, place in living:
+                self._draw_beam(seat, tank, place)
             for bullet in self._bullets():
                 self._draw_bullet(bullet)
-        for seat, tank in living:
-            place = place_of(tank)
-            stamp(self.canvas, part("hull", seat, tank["heading"], self._travelled[seat]), place)
-            stamp(self.canvas, part("turret", seat, tank["gun_heading"]), place)
-            stamp(self.canvas, part("radar", seat, tank["radar_heading"]), place)
+        for seat, tank, place in living:
+            stamp(canvas, part("body", seat, tank.heading, zoom, self._travelled[seat]), place)
+            stamp(canvas, part("gun", seat, tank.gun_heading, zoom), place)
+            stamp(canvas, part("radar", seat, tank.radar_heading, zoom), place)
+        now = self.now
         for burst in self._bursts:
-            burst.draw(self.canvas, self.now)
-        for seat, tank in living:
-            x, y = place_of(tank)
-            box = pygame.Rect(x - 22, y - 36 if y > 42 else y + 32, 44, 4)
-            bar(self.canvas, box, tank["energy"] / rules.START_ENERGY, SEATS[seat])
+            burst.draw(canvas, now)
+        for seat, tank, (x, y) in living:
+            top = y - 36 * zoom if y > 42 * zoom else y + 32 * zoom
+            box = pygame.Rect(x - 22 * zoom, top, 44 * zoom, 4)
+            bar(canvas, box, tank.energy / rules.START_ENERGY, SEATS[seat])
 
-    def draw_caption(self) -> None:
-        """Names, energies and the time, for a field that is shown without a panel."""
-        width = FIELD_SIZE[0]
-        for seat, corner in enumerate(({"topleft": (12, 8)}, {"topright": (width - 12, 8)})):
-            player = self.match.players[seat]
-            words = (
-                f"{'agent' if player is None else name_of(player)}  {self.world['tanks'][seat]['energy']:.0f}"
-            )
-            write(self.canvas, words, 15, SEATS[seat], bold=True, room=280, **corner)
-        clock = f"round {self.match.battle['round']} · tick {self.world['time']}"
-        write(self.canvas, clock, 13, FAINT, midtop=(width // 2, 10))
-
-    def _draw_beam(self, seat: int, tank: AnyRecord) -> None:
+    def _draw_beam(self, seat: int, tank: Tank, place: Point) -> None:
         """The sector that the radar swept in this tick."""
-        place, heading = place_of(tank), float(tank["radar_heading"])
-        before = self.world["bodies"][seat]["last_radar_heading"] if tank["time"] else heading
+        heading = float(tank.radar_heading)
+        before = self.world.bodies[seat].last_radar_heading if tank.time else heading
         sweep = math.remainder(before - heading, math.tau)
-        rim = [towards(place, heading + sweep * step / 6, BEAM_LENGTH) for step in range(7)]
+        rim = [
+            towards(place, heading + sweep * step / 6, BEAM_LENGTH * self.camera.zoom) for step in range(7)
+        ]
         tint(self.canvas, SEATS[seat], 30, [place, *rim])
 
-    def _draw_bullet(self, bullet: AnyRecord) -> None:
-        place, heading, colour = place_of(bullet), float(bullet["heading"]), SEATS[bullet["owner"]]
-        radius = 1.6 + 0.8 * float(bullet["power"])
-        ticks = min(self.now - self._fired_at.get(int(bullet["id"]), 0) + 1, TRAIL_TICKS)
-        tail = towards(place, heading, -ticks * math.hypot(bullet["step_x"], bullet["step_y"]))
+    def _draw_bullet(self, bullet: Bullet) -> None:
+        place, heading, colour = self._place(bullet), float(bullet.heading), SEATS[bullet.owner]
+        power = float(bullet.power)
+        radius = (2.2 + 0.9 * power) * self.camera.zoom
+        ticks = min(self.now - self._fired_at.get(bullet.id, 0) + 1, TRAIL_TICKS)
+        tail = towards(place, heading, -ticks * rules.bullet_speed(power) * self.camera.scale)
         sides = [towards(place, heading + math.pi / 2, side) for side in (-radius + 0.5, radius - 0.5)]
-        pygame.draw.polygon(self.canvas, blend(GROUND, colour, 0.5), [tail, *sides])
-        pygame.draw.aacircle(self.canvas, blend(colour, WHITE, 0.6), place, radius)
+        pygame.draw.polygon(self.canvas, blend(GROUND, colour, 0.6), [tail, *sides])
+        stamp(self.canvas, disc(blend(colour, WHITE, 0.6), round(2 * radius)), place)

@@ -1,60 +1,78 @@
-"""What a seat has worked out for itself, drawn over the field."""
+"""What a robot has worked out for itself, drawn over the field."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import pygame
 
-from tankq.core.state import AnyRecord
-from tankq.env.robot.senses.state import HISTORY
-from tankq.env.view.colours import GROUND, SEATS, TEXT, THREAT, Colour, blend
-from tankq.env.view.pen import FIELD_SIZE, Point, place_of, tint, towards, write
+from tankq.env.view.camera import Camera
+from tankq.env.view.colours import DANGER, GROUND, SAFE, SEATS, TEXT, THREAT, Colour, blend
+from tankq.env.view.marks import Arc, Mark, Path, Target
+from tankq.env.view.pen import Point, stamp, tint, towards, write
+from tankq.env.view.sprites import disc
 
-PROFILE_HEIGHT = 44  # pixels, for the greatest threat
-SIGHT = 27  # half the side of the brackets round the enemy
-
-
-def draw_senses(canvas: pygame.Surface, senses: AnyRecord, seat: int) -> None:
-    now = int(senses["time"])
-    for wave in _live(senses["outgoing"]):
-        colour = blend(GROUND, SEATS[seat], 0.9 if wave["real"] else 0.2)
-        pygame.draw.aalines(canvas, colour, False, _front(wave, now, [0.0] * 17))
-    for wave in _live(senses["incoming"]):
-        heights = PROFILE_HEIGHT * wave["threat"] / (wave["threat"] + 0.5)
-        front, crest = _front(wave, now, [0.0] * len(heights)), _front(wave, now, heights.tolist())
-        tint(canvas, THREAT, 110, front + crest[::-1])
-        pygame.draw.aalines(canvas, THREAT, False, front)
-    if senses["found"]:
-        _draw_brackets(canvas, place_of(senses["enemy"][now % HISTORY]), SEATS[seat])
-    left = 12
-    for words, colour in (
-        ("◠ enemy shots, inferred from its energy: taller is more dangerous", THREAT),
-        ("◠ own waves: bright ones carry a bullet", SEATS[seat]),
-    ):
-        left = (
-            write(canvas, words, 12, blend(colour, TEXT, 0.3), bottomleft=(left, FIELD_SIZE[1] - 8)).right
-            + 24
-        )
+PROFILE_HEIGHT, BRACKETS = 44, 27  # pixels: for the greatest danger, and half a side
+ARC_POINTS, KEY_SIZE = 17, 16
 
 
-def _live(waves: AnyRecord) -> list[AnyRecord]:
-    ring = waves["ring"]
-    recent = (ring[number % len(ring)] for number in range(waves["oldest"], waves["launched"]))
-    return [wave for wave in recent if wave["live"]]
+def draw_marks(canvas: pygame.Surface, camera: Camera, marks: Iterable[Mark], seat: int) -> dict[str, Colour]:
+    """Returns each label with its colour, for the key."""
+    key = {}
+    for mark in marks:
+        if isinstance(mark, Arc):
+            key[mark.label] = _draw_arc(canvas, camera, mark, SEATS[seat] if mark.own else THREAT)
+        elif isinstance(mark, Path):
+            key[mark.label] = _draw_path(canvas, camera, mark)
+        else:
+            key[mark.label] = _draw_brackets(canvas, camera, mark, SEATS[seat])
+    key.pop("", None)
+    return key
 
 
-def _front(wave: AnyRecord, now: int, setbacks: list[float]) -> list[Point]:
-    """Points from guess factor −1 to 1, each set back from where the wave has got to."""
-    origin, radius = place_of(wave), float((now - wave["time"]) * wave["speed"])
-    headings = wave["bearing"] + wave["escape"] * np.linspace(-1, 1, len(setbacks))
-    return [
-        towards(origin, heading, max(radius - setback, 0.0))
-        for heading, setback in zip(headings.tolist(), setbacks, strict=True)
-    ]
+def draw_key(canvas: pygame.Surface, key: dict[str, Colour]) -> None:
+    bottom = canvas.get_height() - 8
+    for label, colour in key.items():
+        room = canvas.get_width() - 24
+        bottom = write(
+            canvas, label, KEY_SIZE, blend(colour, TEXT, 0.3), room=room, bottomleft=(12, bottom)
+        ).top
 
 
-def _draw_brackets(canvas: pygame.Surface, centre: Point, colour: Colour) -> None:
+def _draw_arc(canvas: pygame.Surface, camera: Camera, arc: Arc, colour: Colour) -> Colour:
+    origin, radius = camera.place(arc.x, arc.y), float(arc.radius) * camera.scale
+
+    def line(start: float, end: float, setbacks: list[float]) -> list[Point]:
+        headings = np.linspace(start, end, len(setbacks)).tolist()
+        return [
+            towards(origin, at, max(radius - back, 0)) for at, back in zip(headings, setbacks, strict=True)
+        ]
+
+    front = line(arc.start, arc.end, [0.0] * ARC_POINTS)
+    if len(arc.heights) > 1:
+        heights = PROFILE_HEIGHT * camera.zoom * np.nan_to_num(np.clip(arc.heights, 0, 1))
+        tint(canvas, colour, 120, front + line(arc.start, arc.end, heights.tolist())[::-1])
+    if arc.faint:
+        pygame.draw.aalines(canvas, blend(GROUND, colour, 0.25), False, front)
+    else:
+        pygame.draw.lines(canvas, colour, False, front, 2)
+    for start, end in arc.shadows:
+        pygame.draw.lines(canvas, SAFE, False, line(start, end, [0.0] * 4), 6)
+    return colour
+
+
+def _draw_path(canvas: pygame.Surface, camera: Camera, path: Path) -> Colour:
+    colour = DANGER[round(float(np.nan_to_num(np.clip(path.danger, 0, 1))) * (len(DANGER) - 1))]
+    if places := [camera.place(x, y) for x, y in path.places]:
+        pygame.draw.lines(canvas, colour, False, [places[0], *places], 2)
+        stamp(canvas, disc(colour, 10), places[-1])
+    return SAFE
+
+
+def _draw_brackets(canvas: pygame.Surface, camera: Camera, target: Target, colour: Colour) -> Colour:
     for quarter in range(4):
-        corner = towards(centre, (quarter + 0.5) * math.pi / 2, SIGHT * math.sqrt(2))
-        arms = [towards(corner, (quarter + turn) * math.pi / 2, 9) for turn in (2, 3)]
+        reach = BRACKETS * camera.zoom * math.sqrt(2)
+        corner = towards(camera.place(target.x, target.y), (quarter + 0.5) * math.pi / 2, reach)
+        arms = [towards(corner, (quarter + turn) * math.pi / 2, reach / 4) for turn in (2, 3)]
         pygame.draw.lines(canvas, colour, False, [arms[0], corner, arms[1]], 2)
+    return colour

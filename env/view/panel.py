@@ -1,170 +1,177 @@
-"""The panel beside the field: the score, and one seat's Q-values and choice."""
+"""The panel beside the field: a bar for each option's Q-value, and the agent's inputs or a chart."""
 
-import functools
 import itertools
-from dataclasses import dataclass, field
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pygame
 
-from tankq.env import rules
-from tankq.env.match import Match
-from tankq.env.players import name_of
-from tankq.env.view.colours import BLACK, FAINT, HEAT, PANEL, SEATS, TEXT, WELL, WHITE
-from tankq.env.view.mind import OUTLOOK_LENGTH, Mind
-from tankq.env.view.pen import bar, lettering, write
+from tankq.env.view.chart import Chart
+from tankq.env.view.colours import BAR, CHOSEN_BAR, FAINT, FIRE, GAUGE, PANEL, SAFE, TEXT, WELL, Colour
+from tankq.env.view.decision import Decision, Input
+from tankq.env.view.pen import number, write
 
-WIDTH = 320
-LEFT, RIGHT = 16, WIDTH - 16
-MAP = pygame.Rect(LEFT + 98, 256, 190, 154)  # of the Q-values
-FOOT = pygame.Rect(LEFT, 516, RIGHT - LEFT, 72)  # for the outlook or the features
-KEY_FEATURES = (
-    *("distance", "energy_lead", "gun_heat", "enemy_gun_heat", "wave_urgency"),
-    *("speed", "room_ahead", "room_behind", "hit_rate", "enemy_hit_rate"),
-)
+MARGIN, GAP, HEADING_HEIGHT = 16, 10, 38
+MAX_ROW_HEIGHT, MIN_ROW_HEIGHT_OVER_CHART = 50, 20
+MAX_OPTIONS, MAX_INPUT_ROWS = 14, 96  # of one branch, and of all the inputs
+MIN_PROFILE = 3  # numbered inputs that share one row
 
 
-@dataclass
-class Standing:
-    """Each seat's rounds won and Robocode score, over the rounds that are finished."""
+class Row(NamedTuple):
+    """An option of a branch, or with no `share` the branch's heading."""
 
-    wins: list[int] = field(default_factory=lambda: [0, 0])
-    scores: list[float] = field(default_factory=lambda: [0.0, 0.0])
-
-    def add(self, match: Match) -> None:
-        result = match.result()
-        for seat, (outcome, score) in enumerate(((1, "score"), (-1, "enemy_score"))):
-            self.wins[seat] += result["outcome"] == outcome
-            self.scores[seat] += result[score]
+    label: str
+    value: str = ""
+    share: float | None = None
+    chosen: bool = False
 
 
-def draw_score(canvas: pygame.Surface, match: Match, title: str, standing: Standing) -> None:
-    world = match.battle["world"]
+def draw_panel(
+    canvas: pygame.Surface, decision: Decision, note: str, colour: Colour, foot: Chart | None, inputs: bool
+) -> None:
+    """The foot of the panel has the inputs if they are asked for, or else the chart."""
     canvas.fill(PANEL)
-    write(canvas, title, 17, bold=True, midleft=(LEFT, 24))
-    write(canvas, f"tick {world['time']}", 12, FAINT, midright=(RIGHT, 25))
-    for seat, tank in enumerate(world["tanks"]):
-        top, energy = 58 + 44 * seat, float(tank["energy"])
-        score = f"won {standing.wins[seat]:,} · score {standing.scores[seat]:,.0f}"
-        room = write(canvas, score, 12, FAINT, midright=(RIGHT, top)).left - LEFT - 8
-        write(
-            canvas, name_of(match.players[seat]), 14, SEATS[seat], bold=True, room=room, midleft=(LEFT, top)
-        )
-        bar(
-            canvas,
-            pygame.Rect(LEFT, top + 13, RIGHT - LEFT - 34, 9),
-            energy / rules.START_ENERGY,
-            SEATS[seat],
-        )
-        write(canvas, f"{energy:.0f}", 13, midright=(RIGHT, top + 17))
-    canvas.fill(WELL, (LEFT, 142, RIGHT - LEFT, 1))
+    box = canvas.get_rect().inflate(-2 * MARGIN, -2 * GAP)
+    columns = option_columns(decision)
+    rows = max(map(len, columns))
+    free = box.height - HEADING_HEIGHT
+    if inputs and decision.inputs:
+        wanted = len(input_columns(decision.inputs)[0])
+        height = HEADING_HEIGHT + round((free - HEADING_HEIGHT) * wanted / (wanted + 1.2 * rows))
+        draw_inputs(canvas, decision.inputs, _cut_foot(box, height))
+    elif foot and free - foot.height >= rows * MIN_ROW_HEIGHT_OVER_CHART:
+        foot.draw(canvas, _cut_foot(box, foot.height))
+    draw_heading(canvas, box, "Actions" if decision.values is None else "Q-values", colour, note)
+    draw_options(canvas, columns, box)
 
 
-def draw_mind(canvas: pygame.Surface, mind: Mind, with_features: bool) -> None:
-    if not mind.has_actions:
-        words = f"{name_of(mind.player)} has no Q-values to show."
-        write(canvas, words, 13, FAINT, room=RIGHT - LEFT, center=(WIDTH // 2, 340))
-        return
-    write(
-        canvas,
-        "Q-values" if mind.has_values else "Actions",
-        14,
-        SEATS[mind.seat],
-        bold=True,
-        midleft=(LEFT, 162),
+def _cut_foot(box: pygame.Rect, height: int) -> pygame.Rect:
+    box.height -= height + GAP
+    return pygame.Rect(box.left, box.bottom + GAP, box.width, height)
+
+
+def draw_heading(
+    canvas: pygame.Surface, box: pygame.Rect, title: str, colour: Colour, note: str = ""
+) -> None:
+    """Takes the top off the box."""
+    middle = box.top + HEADING_HEIGHT // 2 - 2
+    taken = write(canvas, title, 26, colour, bold=True, midleft=(box.left, middle))
+    write(canvas, note, 20, room=box.right - taken.right - GAP, midright=(box.right, middle + 2))
+    box.update(box.left, box.top + HEADING_HEIGHT, box.width, box.height - HEADING_HEIGHT)
+
+
+def option_columns(decision: Decision) -> list[list[Row]]:
+    """An option's value is that of the best action that includes it. Branches share two columns evenly."""
+    shape = tuple(map(len, decision.branches.values()))
+    if decision.values is None:
+        values = [np.full(size, math.nan) for size in shape]
+    else:
+        grid = decision.values.reshape(shape)
+        values = [np.moveaxis(grid, axis, 0).reshape(size, -1).max(axis=1) for axis, size in enumerate(shape)]
+    low, high = float(min(map(min, values))), float(max(map(max, values)))
+    blocks = []
+    for (name, options), own, chosen in zip(
+        decision.branches.items(), values, np.unravel_index(decision.action, shape), strict=True
+    ):
+        shown = sorted(sorted(range(len(own)), key=lambda at: (at != chosen, -own[at]))[:MAX_OPTIONS])
+        heading = name if len(shown) == len(own) else f"{name}: {len(shown)} of {len(own)}"
+        rows = [_option_row(options[at], float(own[at]), low, high, at == chosen) for at in shown]
+        blocks.append([Row(heading), *rows] if len(shape) > 1 or len(shown) < len(own) else rows)
+    halves = (
+        [list(itertools.chain(*half)) for half in (blocks[:cut], blocks[cut:])]
+        for cut in range(1, len(blocks))
     )
-    if hasattr(mind.player, "steps"):
-        write(canvas, f"after {mind.player.steps:,} steps", 12, FAINT, midright=(RIGHT, 163))
-    _draw_map(canvas, mind)
-    _draw_choice(canvas, mind)
-    if with_features:
-        _draw_features(canvas, mind)
-    elif mind.outlook:
-        _draw_outlook(canvas, mind)
+    return min(halves, key=lambda columns: max(map(len, columns)), default=blocks)
 
 
-def _draw_map(canvas: pygame.Surface, mind: Mind) -> None:
-    """A cell for each action: the first half of its branches pick the row, and the others the column."""
-    branches = list(mind.actions.branches.values())
-    rows, columns = (
-        [" ".join(labels) for labels in itertools.product(*half)]
-        for half in (branches[: len(branches) // 2], branches[len(branches) // 2 :])
-    )
-    width, height = MAP.width // len(columns), MAP.height // len(rows)
+def _option_row(label: str, value: float, low: float, high: float, chosen: bool) -> Row:
+    if not math.isfinite(value):
+        return Row(label, "", float(chosen), chosen)
+    share = 0.05 + 0.95 * (value - low) / (high - low or 1)
+    return Row(label, number(value, max(abs(low), abs(high))), share, chosen)
+
+
+def draw_options(canvas: pygame.Surface, columns: list[list[Row]], box: pygame.Rect) -> None:
+    cells, size = _cells(box, list(map(len, columns)), 22 if len(columns) > 1 else 28)
+    for cell, row in zip(cells, itertools.chain(*columns), strict=True):
+        if row.share is None:
+            write(canvas, row.label, size, FAINT, bold=True, room=cell.width, midleft=cell.midleft)
+            continue
+        canvas.fill(WELL, cell)
+        canvas.fill(CHOSEN_BAR if row.chosen else BAR, (cell.topleft, (row.share * cell.width, cell.height)))
+        _label(canvas, cell, row.label, row.value, size)
+        if row.chosen:
+            pygame.draw.rect(canvas, FIRE, cell.inflate(4, 4), 3)
+
+
+def input_columns(inputs: Sequence[Input]) -> list[list[list[Input]]]:
+    """Inputs numbered in a series, such as `threat_0` to `threat_6`, share a row if there are many."""
+    rows = [[one] for one in inputs]
+    if len(rows) > 24:
+        series = [list(run) for _, run in itertools.groupby(inputs, lambda one: _stem(one.name))]
+        rows = [
+            row for run in series for row in ([run] if len(run) >= MIN_PROFILE else [[one] for one in run])
+        ]
+    rows = rows[:MAX_INPUT_ROWS]
+    length = math.ceil(len(rows) / (1 if len(rows) <= 4 else 2 if len(rows) <= 48 else 3))
+    return [rows[start : start + length] for start in range(0, len(rows), length)]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?<=\w)_\d+$", "_", name)
+
+
+def draw_inputs(canvas: pygame.Surface, inputs: Sequence[Input], box: pygame.Rect) -> None:
+    columns = input_columns(inputs)
+    rows = list(itertools.chain(*columns))
+    shown = sum(map(len, rows))
+    draw_heading(canvas, box, "Inputs", SAFE, "" if shown == len(inputs) else f"{shown} of {len(inputs):,}")
+    cells, size = _cells(box, list(map(len, columns)), (24, 18, 13)[len(columns) - 1])
+    for cell, row in zip(cells, rows, strict=True):
+        canvas.fill(WELL, cell)
+        if len(row) > 1:
+            _draw_profile(canvas, cell, row, size)
+            continue
+        name, value, low, high = row[0]
+        zero, end = (cell.left + cell.width * _share(at, low, high) for at in (0, value))
+        canvas.fill(GAUGE, (min(zero, end), cell.top, abs(end - zero), cell.height))
+        reach = high - low if math.isfinite(high - low) else abs(value)
+        _label(canvas, cell, name, number(value, reach) if len(columns) < 3 else "", size)
+
+
+def _draw_profile(canvas: pygame.Surface, cell: pygame.Rect, series: list[Input], size: int) -> None:
+    width = max(cell.width // 3 // len(series), 1)
+    left = cell.right - width * len(series)
+    for place, (_, value, low, high) in enumerate(series):
+        height = max(round(cell.height * _share(value, low, high)), 1)
+        canvas.fill(SAFE, (left + place * width, cell.bottom - height, max(width - 1, 1), height))
+    cell = pygame.Rect(cell.topleft, (left - cell.left, cell.height))
+    _label(canvas, cell, _stem(series[0].name).removesuffix("_"), "", size)
+
+
+def _share(value: float, low: float, high: float) -> float:
+    """How far along its range a value is. One with no bounds has no gauge."""
+    return min(max(0.0, (value - low) / (high - low)), 1.0) if 0 < high - low < math.inf else 0.0
+
+
+def _cells(box: pygame.Rect, lengths: list[int], largest: int) -> tuple[list[pygame.Rect], int]:
+    """Boxes for columns of these lengths, and the size of text that fits them."""
+    width = (box.width + GAP) // len(lengths)
+    height = min(box.height // max(lengths), MAX_ROW_HEIGHT)
+    gap = height // 8
     cells = [
-        pygame.Rect(MAP.left + column * width, MAP.top + row * height, width - 2, height - 2)
-        for row in range(len(rows))
-        for column in range(len(columns))
+        pygame.Rect(box.left + column * width, box.top + row * height, width - GAP, height - gap)
+        for column, length in enumerate(lengths)
+        for row in range(length)
     ]
-    colours = [WELL] * len(cells)
-    if mind.values is not None:
-        low, high = float(mind.values.min()), float(mind.values.max())
-        levels = np.nan_to_num((mind.values - low) / (high - low or 1)) * (len(HEAT) - 1)
-        colours = [HEAT[round(level)] for level in levels.tolist()]
-        _draw_scale(canvas, low, high)
-    for cell, colour in zip(cells, colours, strict=True):
-        canvas.fill(colour, cell)
-
-    chosen_row, chosen_column = (-1, -1) if mind.action is None else divmod(mind.action, len(columns))
-    for row, label in enumerate(rows):
-        place = (MAP.left - 6, cells[row * len(columns)].centery)
-        write(canvas, label, 11, WHITE if row == chosen_row else FAINT, room=MAP.left - 10, midright=place)
-    for column, label in enumerate(columns):
-        picture = _upright_label(label, column == chosen_column)
-        canvas.blit(picture, picture.get_rect(midbottom=(cells[column].centerx, MAP.top - 5)))
-    if mind.action is not None:
-        pygame.draw.rect(canvas, BLACK, cells[mind.action], 2)
-        pygame.draw.rect(canvas, WHITE, cells[mind.action].inflate(4, 4), 2)
+    return cells, min(round(0.78 * height), largest)
 
 
-@functools.cache
-def _upright_label(words: str, chosen: bool) -> pygame.Surface:
-    return pygame.transform.rotate(lettering(words, 11, WHITE if chosen else FAINT, False, 76), 90)
-
-
-def _draw_scale(canvas: pygame.Surface, low: float, high: float) -> None:
-    step, middle = 7, MAP.bottom + 13
-    left = MAP.centerx - step * len(HEAT) // 2
-    for level, colour in enumerate(HEAT):
-        canvas.fill(colour, (left + level * step, middle - 3, step, 6))
-    write(canvas, f"{low:+.2f}", 11, FAINT, midright=(left - 6, middle))
-    write(canvas, f"{high:+.2f}", 11, FAINT, midleft=(left + step * len(HEAT) + 6, middle))
-
-
-def _draw_choice(canvas: pygame.Surface, mind: Mind) -> None:
-    if mind.action is None:
-        return
-    options = np.unravel_index(mind.action, mind.actions.shape)
-    labels = (branch[option] for branch, option in zip(mind.actions.branches.values(), options, strict=True))
-    write(canvas, f"Chosen {' · '.join(mind.actions.branches)}", 12, FAINT, midleft=(LEFT, 450))
-    write(canvas, " · ".join(labels), 15, TEXT, bold=True, room=RIGHT - LEFT, midleft=(LEFT, 471))
-
-
-def _draw_outlook(canvas: pygame.Surface, mind: Mind) -> None:
-    """The best Q-value through time: how well the network thinks that the round is going."""
-    write(canvas, "Best Q-value: the reward it expects", 12, FAINT, midleft=(LEFT, FOOT.top - 14))
-    write(canvas, f"{mind.outlook[-1]:+.2f}", 12, midright=(RIGHT, FOOT.top - 14))
-    pygame.draw.rect(canvas, WELL, FOOT, 1)
-    canvas.fill(WELL, (FOOT.midleft, (FOOT.width, 1)))
-    scale = (FOOT.height / 2 - 3) / (max(map(abs, mind.outlook)) or 1)
-    step = FOOT.width / OUTLOOK_LENGTH
-    points = [
-        (FOOT.left + age * step, FOOT.centery - value * scale) for age, value in enumerate(mind.outlook)
-    ]
-    pygame.draw.lines(canvas, SEATS[mind.seat], False, [points[0], *points], 2)
-
-
-def _draw_features(canvas: pygame.Surface, mind: Mind) -> None:
-    if mind.observation is None:
-        return
-    seen = dict(zip(mind.actions.features, mind.observation.tolist(), strict=True))
-    write(canvas, f"Some of its {len(seen)} inputs, from −1 to 1", 12, FAINT, midleft=(LEFT, FOOT.top - 14))
-    for index, name in enumerate(name for name in KEY_FEATURES if name in seen):
-        column, row = divmod(index, len(KEY_FEATURES) // 2)
-        gauge = pygame.Rect(FOOT.left + 104 + 144 * column, FOOT.top + 3 + 15 * row, 40, 8)
-        write(canvas, name, 11, FAINT, room=104, midright=(gauge.left - 4, gauge.centery))
-        canvas.fill(WELL, gauge)
-        length = round(seen[name] * gauge.width / 2)
-        canvas.fill(
-            SEATS[mind.seat], (gauge.centerx + min(length, 0), gauge.top, max(abs(length), 1), gauge.height)
-        )
+def _label(canvas: pygame.Surface, cell: pygame.Rect, label: str, value: str, size: int) -> None:
+    taken = write(
+        canvas, value, min(size, round(0.4 * size + 9)), TEXT, midright=(cell.right - 5, cell.centery)
+    )
+    write(canvas, label, size, TEXT, room=taken.left - cell.left - 10, midleft=(cell.left + 6, cell.centery))

@@ -8,17 +8,16 @@ from typing import Any, TypeAlias
 
 import pygame
 
-from tankq.core.state import AnyRecord
-from tankq.env import rules
-from tankq.env.view.colours import TEXT, WELL, Colour
+from tankq.env.view.colours import PANEL, TEXT, WELL, Colour
 
 Point: TypeAlias = tuple[float, float]
-FIELD_SIZE = int(rules.FIELD_WIDTH), int(rules.FIELD_HEIGHT)
+MIN_SHRINK = 0.75  # of the size of words that are too long, before they are cut
 
 
-def place_of(thing: AnyRecord) -> Point:
-    """Where a record with `x` and `y` is on the screen."""
-    return float(thing["x"]), rules.FIELD_HEIGHT - float(thing["y"])
+def new_canvas(size: tuple[int, int]) -> pygame.Surface:
+    canvas = pygame.Surface(size, depth=32)
+    canvas.fill(PANEL)
+    return canvas
 
 
 def towards(start: Point, heading: float, distance: float) -> Point:
@@ -26,7 +25,16 @@ def towards(start: Point, heading: float, distance: float) -> Point:
 
 
 def stamp(canvas: pygame.Surface, picture: pygame.Surface, centre: Point) -> None:
-    canvas.blit(picture, (round(centre[0] - picture.width / 2), round(centre[1] - picture.height / 2)))
+    width, height = picture.get_size()
+    canvas.blit(picture, (round(centre[0] - width / 2), round(centre[1] - height / 2)))
+
+
+def paste_fitted(canvas: pygame.Surface, picture: pygame.Surface, box: pygame.Rect) -> None:
+    """As large as it can be in the middle of a box, keeping its shape."""
+    box = picture.get_rect().fit(box)
+    canvas.blit(
+        picture if box.size == picture.get_size() else pygame.transform.smoothscale(picture, box.size), box
+    )
 
 
 def tint(canvas: pygame.Surface, colour: Colour, alpha: int, corners: list[Point]) -> None:
@@ -47,24 +55,42 @@ def bar(canvas: pygame.Surface, box: pygame.Rect, share: float, colour: Colour) 
 def write(
     canvas: pygame.Surface,
     words: str,
-    size: int = 12,
+    size: int,
     colour: Colour = TEXT,
     *,
     bold: bool = False,
-    room: int = FIELD_SIZE[0],
+    room: int = 1000,
     **anchor: Any,
 ) -> pygame.Rect:
     """Draw one line at an anchor such as `midleft=(x, y)`, and return the box that it took."""
     picture = lettering(words, size, colour, bold, room)
-    return canvas.blit(picture, picture.get_rect(**anchor))
+    box = picture.get_rect(**anchor)
+    canvas.blit(picture, box)
+    return box
 
 
-@functools.lru_cache(maxsize=1024)
+def banner(canvas: pygame.Surface, words: str, colour: Colour, at_top: bool = True) -> None:
+    width, height = canvas.get_size()
+    picture = lettering(words, 36, colour, True, width - 100)
+    box = picture.get_rect(center=(width // 2, 60 if at_top else height - 60)).inflate(56, 26)
+    pygame.draw.rect(canvas, PANEL, box, border_radius=10)
+    pygame.draw.rect(canvas, colour, box, 3, border_radius=10)
+    stamp(canvas, picture, box.center)
+
+
+def number(value: float, reach: float) -> str:
+    """With the decimals that suit numbers as large as `reach`, so that a column of them lines up."""
+    decimals = sum(reach < limit for limit in (0.1, 10, 100))
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+@functools.lru_cache(maxsize=4096)
 def lettering(words: str, size: int, colour: Colour, bold: bool, room: int) -> pygame.Surface:
-    """Words too long for their `room` keep their end, which is what tells two runs' paths apart."""
-    font = _font(size, bold)
-    words = "".join(letter if letter.isprintable() else "?" for letter in words[-room:])
-    while font.size(words)[0] > room:
+    """Words too long for their `room` shrink, and then keep their end, which tells runs' paths apart."""
+    words = "".join(letter if letter.isprintable() else "?" for letter in words[-max(room, 1) :])
+    sizes = range(size, math.ceil(MIN_SHRINK * size) - 1, -1)
+    font = _font(next((one for one in sizes if _font(one, bold).size(words)[0] <= room), sizes[-1]), bold)
+    while len(words) > 1 and font.size(words)[0] > room:
         words = "…" + words[2:]
     return font.render(words, True, colour)
 

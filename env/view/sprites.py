@@ -8,7 +8,7 @@ import pygame
 
 from tankq.env.view.colours import BLACK, SEATS, STEEL, WHITE, Colour, blend
 
-ZOOM = 3
+OVERSIZE = 3
 HEADINGS = 120  # that a part is drawn at
 TREAD_PITCH = 6  # pixels from one link of a tread to the next
 TREAD_PHASES = 3
@@ -17,7 +17,7 @@ TREAD_PHASES = 3
 Box = tuple[float, float, float, float, float, Colour]
 
 
-def _hull(colour: Colour, phase: int) -> list[Box]:
+def _body(colour: Colour, phase: int) -> list[Box]:
     rubber, dark = blend(BLACK, STEEL, 0.4), blend(BLACK, colour, 0.4)
     boxes: list[Box] = []
     for left in (-19, 10):
@@ -33,7 +33,7 @@ def _hull(colour: Colour, phase: int) -> list[Box]:
     ]
 
 
-def _turret(colour: Colour, _: int) -> list[Box]:
+def _gun(colour: Colour, _: int) -> list[Box]:
     dark, light = blend(BLACK, colour, 0.3), blend(STEEL, WHITE, 0.7)
     return [
         (-3, -29, 6, 24, 1, dark),
@@ -49,31 +49,40 @@ def _radar(colour: Colour, _: int) -> list[Box]:
     return [(-3, -3, 6, 6, 3, dark), (-8, -6, 16, 5, 2, dark), (-7, -5, 14, 3, 1, WHITE)]
 
 
-PARTS = {"hull": (_hull, 28), "turret": (_turret, 31), "radar": (_radar, 11)}  # and how far each reaches
+PARTS = {"body": (_body, 28), "gun": (_gun, 31), "radar": (_radar, 11)}  # and how far each reaches
 
 
-def part(name: str, seat: int, heading: float, travelled: float = 0.0) -> pygame.Surface:
-    """A part with its pivot in the middle. The hull's treads roll as it travels."""
+def part(name: str, seat: int, heading: float, zoom: float = 1.0, travelled: float = 0.0) -> pygame.Surface:
+    """A part with its pivot in the middle. The body's treads roll as it travels."""
     phase = int(-travelled / TREAD_PITCH) % TREAD_PHASES
-    return _turned(name, seat, phase, round(heading / math.tau * HEADINGS) % HEADINGS)
+    return _turned(name, seat, phase, round(heading / math.tau * HEADINGS) % HEADINGS, zoom)
 
 
 @functools.cache
-def _turned(name: str, seat: int, phase: int, step: int) -> pygame.Surface:
+def _turned(name: str, seat: int, phase: int, step: int, zoom: float) -> pygame.Surface:
     upright = _upright(name, seat, phase)
     turned = pygame.transform.rotate(upright, -360 * step / HEADINGS)
     middle = turned.subsurface(upright.get_rect(center=turned.get_rect().center).clip(turned.get_rect()))
-    return pygame.transform.smoothscale(middle, (upright.width // ZOOM, upright.height // ZOOM))
+    side = round(upright.get_width() * zoom / OVERSIZE)
+    return pygame.transform.smoothscale(middle, (side, side))
 
 
 @functools.cache
 def _upright(name: str, seat: int, phase: int) -> pygame.Surface:
     boxes, reach = PARTS[name]
-    picture = pygame.Surface((2 * reach * ZOOM, 2 * reach * ZOOM), pygame.SRCALPHA)
+    picture = pygame.Surface((2 * reach * OVERSIZE, 2 * reach * OVERSIZE), pygame.SRCALPHA)
     for left, top, width, height, radius, colour in boxes(SEATS[seat], phase):
-        box = [ZOOM * length for length in (left + reach, top + reach, width, height)]
-        pygame.draw.rect(picture, colour, box, border_radius=int(ZOOM * radius))
+        box = [OVERSIZE * length for length in (left + reach, top + reach, width, height)]
+        pygame.draw.rect(picture, colour, box, border_radius=int(OVERSIZE * radius))
     return picture
+
+
+@functools.cache
+def disc(colour: Colour, diameter: int) -> pygame.Surface:
+    picture = pygame.Surface((OVERSIZE * diameter,) * 2, pygame.SRCALPHA)
+    picture.fill((*colour, 0))
+    pygame.draw.ellipse(picture, colour, picture.get_rect())
+    return pygame.transform.smoothscale(picture, (diameter, diameter))
 
 
 @functools.lru_cache(maxsize=512)

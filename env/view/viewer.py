@@ -6,10 +6,14 @@ import pygame
 from tankq.core.state import Array
 from tankq.env.battle import NO_ACTION
 from tankq.env.match import Match
+from tankq.env.players import name_of
 from tankq.env.robot.actions import TICKS_PER_STEP
+from tankq.env.view.colours import FAINT, SEATS
 from tankq.env.view.field import FINALE_TICKS, Field
-from tankq.env.view.pen import FIELD_SIZE
+from tankq.env.view.pen import write
 from tankq.env.view.window import Window, require_display
+
+FRAME_SIZE = 800, 600
 
 
 class Viewer:
@@ -20,8 +24,9 @@ class Viewer:
             require_display('use render_mode="rgb_array"')
         self.match, self._window = match, Window() if window else None
         # The canvas draws straight into the array, so a frame needs no converting.
-        self._pixels = np.zeros((*FIELD_SIZE[::-1], 3), np.uint8)
-        self._field = Field(match, pygame.image.frombuffer(self._pixels.data, FIELD_SIZE, "RGB"))
+        self._pixels = np.zeros((*FRAME_SIZE[::-1], 3), np.uint8)
+        self._field = Field(match, pygame.image.frombuffer(self._pixels.data, FRAME_SIZE, "RGB"))
+        self._round: tuple[int, ...] = ()
 
     def step(self, action: int) -> tuple[float, bool, bool]:
         self._clear_if_new_round()
@@ -51,12 +56,22 @@ class Viewer:
             self._window.close()
 
     def _clear_if_new_round(self) -> None:
-        if self._field.world["time"] == 0:
+        """A round may also have begun during steps that nobody asked to see."""
+        battle = self.match.battle
+        this_round = battle.series, battle.number, battle.round
+        if battle.world.time == 0 or this_round != self._round:
             self._field.clear()
+        self._round = this_round
 
     def _draw(self) -> None:
         self._field.draw()
-        self._field.draw_caption()
+        canvas, world, width = self._field.canvas, self._field.world, FRAME_SIZE[0]
+        for seat, corner in enumerate(({"topleft": (12, 8)}, {"topright": (width - 12, 8)})):
+            player = self.match.players[seat]
+            words = f"{'agent' if player is None else name_of(player)}  {world.tanks[seat].energy:.0f}"
+            write(canvas, words, 20, SEATS[seat], bold=True, room=280, **corner)
+        clock = f"round {self.match.battle.round} · tick {world.time}"
+        write(canvas, clock, 16, FAINT, midtop=(width // 2, 10))
 
     def _show(self) -> None:
         if self._window and not self._window.closed:

@@ -9,7 +9,8 @@ import pygame
 
 from tankq.core.errors import TankqError
 from tankq.env.view.colours import PANEL
-from tankq.env.view.field import TICKS_PER_SECOND
+from tankq.env.view.pen import paste_fitted
+from tankq.env.view.scene import TICKS_PER_SECOND
 from tankq.env.view.sprites import part
 
 STANDARD_ERROR = 2
@@ -52,12 +53,10 @@ class Window:
 
     def show(self, frame: pygame.Surface) -> list[int]:
         """Wait for the frame's turn and show it. Returns the keys pressed since the last one."""
-        screen = pygame.display.get_surface() or self._open(frame.size)
-        box = frame.get_rect().fit(screen.get_rect())
-        if screen.size != frame.size:
+        screen = pygame.display.get_surface() or self._open(frame.get_rect())
+        if screen.get_size() != frame.get_size():
             screen.fill(PANEL)
-            frame = pygame.transform.smoothscale(frame, box.size)
-        screen.blit(frame, box)
+        paste_fitted(screen, frame, screen.get_rect())
         self._clock.tick(TICKS_PER_SECOND)
         pygame.display.flip()
         pressed = []
@@ -71,11 +70,13 @@ class Window:
                 self.close()
         return pressed
 
-    def _open(self, size: tuple[int, int]) -> pygame.Surface:
+    def _open(self, box: pygame.Rect) -> pygame.Surface:
         pygame.display.init()
         pygame.display.set_caption("tankq")
-        pygame.display.set_icon(part("hull", 0, 0.0))
-        return pygame.display.set_mode(size, pygame.RESIZABLE)
+        pygame.display.set_icon(part("body", 0, 0.0))
+        desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0])
+        fits = desktop.contains(box) or pygame.display.get_driver() in UNSEEN_DRIVERS
+        return pygame.display.set_mode(box.size if fits else box.fit(desktop).size, pygame.RESIZABLE)
 
     def close(self) -> None:
         self.closed = True

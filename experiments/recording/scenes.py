@@ -1,34 +1,37 @@
-"""The rounds of a show, for `watch` and for recordings."""
+"""The rounds that are shown, for `watch` and for recordings."""
 
+import contextlib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from tankq.env.match import Match
-from tankq.env.players import Player, name_of
-from tankq.env.view.panel import Standing
+from tankq.env.players import Player
+from tankq.env.view.battle_scene import BattleScene, SideBySide
 from tankq.env.view.scene import Scene
+from tankq.env.view.scoreboard import Standing
 
 
-def scenes(
-    player: Player,
-    opponents: Sequence[Player],
-    rounds: int | None,
-    seed: int,
-    before_round: Callable[[], None] = lambda: None,
-) -> Iterator[Scene]:
-    """So many rounds, or endless ones. The opponents take turns, each in the battle that `eval` plays."""
-    pairings = [(Match(player, opponent), Standing()) for opponent in opponents]
-    for match, _ in pairings:
-        match.start_battle(seed)
+def battle_scenes(
+    players: Sequence[Player], opponents: Sequence[Player], rounds: int | None, seed: int
+) -> Generator[Scene, None, None]:
+    """So many rounds, or endless ones, of one player or of two side by side.
 
-    def scene(number: int) -> Scene:
-        before_round()
-        match, standing = pairings[(number - 1) % len(pairings)]
-        return Scene(match, f"Round {number:,}" + (f" of {rounds:,}" if (rounds or 1) > 1 else ""), standing)
+    The opponents take turns, each in the battle that `eval` plays.
+    """
+    with contextlib.ExitStack():
+        pairings: dict[int, list[tuple[Match, Standing]]] = {}
+        for number, title in enumerate(titles("Round", rounds)):
+            turn = number % len(opponents)
+            if turn not in pairings:
+                pairings[turn] = [(Match(player, opponents[turn]), Standing()) for player in players]
+                for match, _ in pairings[turn]:
+                    match.start_battle(seed)
+            shown = [
+                BattleScene(match, title, standing, len(players) > 1) for match, standing in pairings[turn]
+            ]
+            yield SideBySide(*shown) if len(players) > 1 else shown[0]
 
-    return map(scene, itertools.islice(itertools.count(1), rounds))
 
-
-def summary(scene: Scene) -> str:
-    names = " against ".join(map(name_of, scene.match.players))
-    return f"{scene.title}, {names}: {scene.verdict} after {scene.match.result()['ticks']:,} ticks"
+def titles(word: str, count: int | None) -> Iterator[str]:
+    for number in itertools.islice(itertools.count(1), count):
+        yield f"{word} {number:,}" + (f" of {count:,}" if (count or 1) > 1 else "")

@@ -11,7 +11,7 @@ from tankq.env.players import built_in
 from tankq.env.view.colours import palette
 from tankq.experiments.recording import record_battle, show_battle
 from tankq.experiments.recording.movies import UNCHANGED, write_gif
-from tankq.experiments.recording.scenes import scenes
+from tankq.experiments.recording.scenes import battle_scenes
 
 QUICK = "rammer", "sittingduck"
 
@@ -46,7 +46,7 @@ def test_a_longer_gif_takes_no_more_memory(tmp_path):
 
 def test_a_recording_ends_on_the_scene_as_drawn(tmp_path):
     (line,) = record_battle(*QUICK, tmp_path / "a.GIF", seed=2)
-    scene = next(scenes(built_in(QUICK[0])[0], built_in(QUICK[1]), 1, 2))
+    scene = next(battle_scenes(built_in(QUICK[0]), built_in(QUICK[1]), 1, 2))
     while not scene.over:
         scene.tick()
     assert f"rammer wins after {scene.match.result()['ticks']} ticks" in line

@@ -7,7 +7,7 @@ import pytest
 
 from tankq.agent import Agent
 from tankq.env.view import window
-from tankq.env.view.theatre import Theatre
+from tankq.env.view.playback import Playback
 from tankq.experiments.cli import main
 from tankq.experiments.evaluation.battles import play
 from tankq.experiments.players import find_player
@@ -61,7 +61,7 @@ def test_follow_takes_the_newest_checkpoint_each_round(run, monkeypatch, flags, 
         seen.append((player.steps, (player.q_values(observation) == run.q_values(observation)).all()))
         run.learn(10).save("run")
 
-    monkeypatch.setattr(Theatre, "play", train_meanwhile)
+    monkeypatch.setattr(Playback, "play", train_meanwhile)
     assert main(["watch", "run", "--rounds", "3", *flags]) == 0
     assert seen == [(step, step == newest) for step, newest in zip(steps, (0, 10, 20), strict=True)]
 

@@ -27,8 +27,9 @@ USUAL_OPPONENT = "surfer"
 class Flags:
     """Watch greedy rounds in a window, or record them. The window lists its keys."""
 
-    player: tyro.conf.Positional[str] = "champion"
-    """A run folder, champion, human, random, fixed:N, a robot's name, or FILE.py:NAME."""
+    players: tyro.conf.Positional[tuple[str, ...]] = ("champion",)
+    """A run folder, RUN@STEP, champion, human, random, fixed:N, a robot's name, FILE.py:NAME or a jar. Two
+    are shown side by side, as in: RUN@0 RUN."""
     opponent: tuple[str, ...] = ()
     """Players or groups, who take turns round by round. By default, a run's own, or else surfer."""
     rounds: int | None = None
@@ -47,9 +48,17 @@ def main(arguments: list[str]) -> None:
     flags = parse(Flags, "watch", arguments)
     check_range("--rounds", 1 if flags.rounds is None else flags.rounds, 1, MAX_ROUNDS, whole=True)
     check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
-    if _is_human(flags.player) and any(map(_is_human, flags.opponent)):
-        raise TankqError("There are keys for only one human: give the other seat another player.")
-    with_human = any(map(_is_human, (flags.player, *flags.opponent)))
+    if len(flags.players) > 2:
+        raise TankqError(
+            "Only two players fit side by side: give one or two, and put any others after --opponent."
+        )
+    with_human = any(map(_is_human, (*flags.players, *flags.opponent)))
+    if with_human and (
+        len(flags.players) > 1 or (_is_human(flags.players[0]) and any(map(_is_human, flags.opponent)))
+    ):
+        raise TankqError(
+            "There are keys for only one human on one field: give the other seat another player."
+        )
     if flags.record and with_human:
         raise TankqError("A human needs the window, and --record opens none: leave out one of them.")
 
@@ -71,14 +80,17 @@ def _is_human(name: str) -> bool:
 
 def _rounds(flags: Flags, human: "Human") -> Iterator["Scene"]:
     from tankq.experiments.players import find_player, find_players, usual_opponents
-    from tankq.experiments.recording.scenes import scenes
+    from tankq.experiments.recording.scenes import battle_scenes
 
-    player = human if _is_human(flags.player) else find_player(flags.player)
-    is_run = hasattr(player, "steps") and Run(Path(flags.player)).config_file.is_file()
-    names = flags.opponent or (usual_opponents(flags.player) if is_run else (USUAL_OPPONENT,))
+    players = [human if _is_human(name) else find_player(name) for name in flags.players]
+    last = flags.players[-1]
+    is_run = hasattr(players[-1], "steps") and Run(Path(last)).config_file.is_file()
+    names = flags.opponent or (usual_opponents(last) if is_run else (USUAL_OPPONENT,))
     opponents = [found for name in names for found in ([human] if _is_human(name) else find_players([name]))]
-    refresh = _follower(player, flags.player) if flags.follow else lambda: None
-    return scenes(player, opponents, flags.rounds or (1 if flags.record else None), flags.seed, refresh)
+    refresh = _follower(players[-1], last) if flags.follow else lambda: None
+    for scene in battle_scenes(players, opponents, flags.rounds or (1 if flags.record else None), flags.seed):
+        refresh()
+        yield scene
 
 
 def _follower(player: "Player", folder: str) -> Callable[[], None]:
@@ -94,7 +106,7 @@ def _follower(player: "Player", folder: str) -> Callable[[], None]:
 
 def _record(rounds: Iterator["Scene"], path: Path, flags: Flags) -> None:
     from tankq.core.console import results
-    from tankq.experiments.recording import MAX_RECORDED_ROUNDS, record
+    from tankq.experiments.recording.recorder import MAX_RECORDED_ROUNDS, record
 
     check_range("--rounds", flags.rounds or 1, 1, MAX_RECORDED_ROUNDS, whole=True)
     verb = "Replaced" if path.exists() else "Recorded"
@@ -104,16 +116,15 @@ def _record(rounds: Iterator["Scene"], path: Path, flags: Flags) -> None:
 
 def _watch(rounds: Iterator["Scene"], human: "Human | None", flags: Flags) -> None:
     from tankq.core.console import results
-    from tankq.env.view.theatre import Theatre
+    from tankq.env.view.playback import Playback
     from tankq.env.view.window import require_display
-    from tankq.experiments.recording.scenes import summary
 
     require_display("a human can play only on a desktop" if human else "add --record battle.gif for a file")
-    theatre = Theatre(human, flags.overlay)
-    with contextlib.closing(theatre.window):
+    playback = Playback(human, flags.overlay)
+    with contextlib.closing(playback.window):
         for scene in rounds:
-            theatre.play(scene)
+            playback.play(scene)
             if scene.decided:
-                results.print(summary(scene))
-            if theatre.window.closed:
+                results.print(scene.summary)
+            if playback.window.closed:
                 break

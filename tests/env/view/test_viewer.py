@@ -12,12 +12,6 @@ from tankq.env.view.field import FINALE_TICKS
 from tankq.env.view.window import pygame
 
 
-@pytest.fixture(autouse=True)
-def unseen_and_unpaced(monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr(window, "TICKS_PER_SECOND", 0)
-
-
 def make(render_mode, **options):
     return gymnasium.make("tankq.env:TankBattle-v0", render_mode=render_mode, **options)
 
@@ -96,7 +90,7 @@ def test_a_window_shows_every_tick_and_the_explosion(monkeypatch):
 def test_the_battle_goes_on_after_its_window_is_closed():
     env = make("human")
     env.reset(seed=0)
-    assert pygame.display.get_surface().size == (800, 600)
+    assert pygame.display.get_surface().get_size() == (800, 600)
     assert not pygame.mixer.get_init()
     pygame.event.post(pygame.event.Event(pygame.QUIT))
     env.step(0)

@@ -6,25 +6,18 @@ from tankq.agent.problem import Problem
 from tankq.env.match import Match
 from tankq.env.players import built_in
 from tankq.env.robot.actions import ACTION_SETS
-from tankq.env.view import colours, panel, window
+from tankq.env.view import colours, window
+from tankq.env.view.battle_scene import BattleScene
 from tankq.env.view.keyboard import Human
-from tankq.env.view.scene import Scene
-from tankq.env.view.theatre import Theatre
+from tankq.env.view.playback import Playback
+from tankq.env.view.scoreboard import HEIGHT, Standing
 from tankq.env.view.window import pygame
-
-
-@pytest.fixture(autouse=True)
-def unseen_and_unpaced(monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr(window, "TICKS_PER_SECOND", 0)
-    yield
-    pygame.display.quit()
 
 
 def scene_of(player, opponent, ticks=0):
     match = Match(built_in(player)[0] if isinstance(player, str) else player, opponent)
     match.start_battle(0)
-    scene = Scene(match, "Round 1", panel.Standing())
+    scene = BattleScene(match, "Round 1", Standing())
     for _ in range(ticks):
         scene.tick()
     return scene
@@ -34,9 +27,9 @@ def pixels(scene, **options):
     return pygame.surfarray.array3d(scene.draw(**options))
 
 
-def perform(theatre, scene, script):
+def perform(playback, scene, script):
     """Post each frame's events: a key going down, or minus a key coming up. Returns each frame's tick."""
-    show, ticks, frames = theatre.window.show, [], iter([[], *script])
+    show, ticks, frames = playback.window.show, [], iter([[], *script])
 
     def scripted(frame):
         ticks.append(scene.field.now)
@@ -44,8 +37,8 @@ def perform(theatre, scene, script):
             pygame.event.post(pygame.event.Event(pygame.KEYDOWN if key > 0 else pygame.KEYUP, key=abs(key)))
         return show(frame)
 
-    theatre.window.show = scripted
-    theatre.play(scene)
+    playback.window.show = scripted
+    playback.play(scene)
     return ticks[1:]
 
 
@@ -61,16 +54,16 @@ def test_keys_pause_step_and_change_speed():
         [],
         [],
     ]
-    theatre = Theatre()
-    ticks = perform(theatre, scene_of("random", "circler"), script)
+    playback = Playback()
+    ticks = perform(playback, scene_of("random", "circler"), script)
     assert np.diff(ticks).tolist() == [0, 0, 1, 0, 1, 2, 0, 1, 0]
-    assert theatre.window.closed
+    assert playback.window.closed
     assert not pygame.display.get_init()
 
 
 def test_a_skipped_round_is_played_out_and_scored():
     skipped = scene_of("surfer", "tracker")
-    perform(Theatre(), skipped, [[pygame.K_n]])
+    perform(Playback(), skipped, [[pygame.K_n]])
     assert skipped.over
     assert skipped.standing == scene_of("surfer", "tracker", skipped.field.now).standing
     assert skipped.standing.wins == [1, 0]
@@ -88,19 +81,19 @@ def test_a_resized_window_scales_the_frame():
 
 @pytest.mark.parametrize("actions", ACTION_SETS)
 @pytest.mark.parametrize("seat", [0, 1])
-def test_the_panel_frames_the_best_action_of_either_seat(actions, seat):
+def test_the_panel_has_the_action_being_held_by_either_seat(actions, seat):
     agent, script = Agent(Problem.battle(actions), seed=1), built_in("circler")[0]
     scene = scene_of(*((agent, script) if seat == 0 else (script, agent)))
-    mind = scene.minds[seat]
     for _ in range(50):
         scene.tick()
-        assert mind.action == mind.values.argmax()
-    frame = pixels(scene)[800:][
-        panel.MAP.left - 2 : panel.MAP.right, panel.MAP.top - 2 : panel.MAP.bottom + 2
-    ]
-    x, y = np.argwhere((frame == colours.WHITE).all(axis=2)).mean(axis=0).round().astype(int)
-    assert tuple(frame[x, y]) == colours.HEAT[-1]
-    assert (frame == colours.HEAT[0]).all(axis=2).any()
+        decision = scene.seats[seat].decision
+        assert decision.action == decision.values.argmax()
+
+
+def test_the_overlay_names_the_agents_own_inputs_and_no_others(written):
+    table = Agent(Problem.battle("tactical"), preset="table")
+    scene_of(table, "circler", 9).draw(overlay=True)
+    assert set(written) & set(ACTION_SETS["tactical"].features) == set(table.settings.features)
 
 
 def test_the_overlay_puts_an_inferred_wave_on_each_enemy_bullet():
@@ -111,7 +104,7 @@ def test_the_overlay_puts_an_inferred_wave_on_each_enemy_bullet():
     for _ in range(5):
         scene.tick()
     bullet = world["bullets"][world["flying"][0]]
-    x, y = round(bullet["x"]), round(600 - bullet["y"])
+    x, y = round(bullet["x"]), round(HEIGHT + 600 - bullet["y"])
     plain, overlaid = (
         pixels(scene, overlay=on)[x - 9 : x + 9, y - 9 : y + 9].astype(int) for on in (False, True)
     )
@@ -125,10 +118,10 @@ def test_the_other_seat_can_be_shown():
 
 def test_a_human_drives_and_stops():
     human = Human()
-    scene, theatre = scene_of(human, "sittingduck"), Theatre(human)
+    scene, playback = scene_of(human, "sittingduck"), Playback(human)
     tank = scene.field.world["tanks"][0]
-    heading, theatre.speed = tank["heading"], 1
-    perform(theatre, scene, [[pygame.K_UP, pygame.K_RIGHT], [], [], [], [-pygame.K_RIGHT], [], []])
+    heading, playback.speed = tank["heading"], 1
+    perform(playback, scene, [[pygame.K_UP, pygame.K_RIGHT], [], [], [], [-pygame.K_RIGHT], [], []])
     assert tank["velocity"] > 4
     assert 0.3 < (tank["heading"] - heading) % (2 * np.pi) < 1
     human.held = set()
@@ -145,5 +138,5 @@ def test_a_human_who_holds_fire_down_beats_a_sitting_duck():
 
 def test_a_tap_between_two_ticks_still_counts():
     human = Human()
-    perform(Theatre(human), scene_of(human, "sittingduck"), [[], [pygame.K_1, -pygame.K_1], [], []])
+    perform(Playback(human), scene_of(human, "sittingduck"), [[], [pygame.K_1, -pygame.K_1], [], []])
     assert human.power == 1

@@ -1,0 +1,43 @@
+"""A small line chart that is quick enough to draw in every frame."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pygame
+
+from tankq.env.view.colours import FAINT, FIRE, STEEL, WELL
+from tankq.env.view.pen import Point, write
+
+LABEL_SIZE, TITLE_HEIGHT = 16, 32
+
+
+class Chart(NamedTuple):
+    """Every x and y runs from 0 to 1, from the bottom left corner."""
+
+    title: str
+    reading: str
+    points: Sequence[Point]
+    levels: Sequence[tuple[float, str]] = ()  # lines across, with their labels
+    ticks: Sequence[tuple[float, str]] = ()  # labels along the x axis
+    height: int = 140
+
+    def draw(self, canvas: pygame.Surface, box: pygame.Rect) -> None:
+        reading = write(canvas, self.reading, 24, FIRE, bold=True, midright=(box.right, box.top + 13))
+        write(canvas, self.title, 20, room=reading.left - box.left - 8, midleft=(box.left, box.top + 13))
+        frame = pygame.Rect(box.left, box.top + TITLE_HEIGHT, box.width, box.height - TITLE_HEIGHT)
+        frame.height -= LABEL_SIZE + 6 if self.ticks else 0
+
+        def place(x: float, y: float) -> Point:
+            return frame.left + x * (frame.width - 1), frame.bottom - 3 - y * (frame.height - 6)
+
+        for x, label in self.ticks:
+            canvas.fill(WELL, (place(x, 0)[0], frame.top, 1, frame.height))
+            write(canvas, label, LABEL_SIZE, FAINT, midtop=(place(x, 0)[0], frame.bottom + 3))
+        pygame.draw.rect(canvas, STEEL, frame, 1)
+        for y, label in self.levels:
+            level = round(place(0, y)[1])
+            canvas.fill(STEEL, (frame.left, level, frame.width, 1))
+            write(canvas, label, LABEL_SIZE, FAINT, bottomright=(frame.right - 6, level))
+        if points := [place(*point) for point in self.points]:
+            pygame.draw.lines(canvas, FIRE, False, [points[0], *points], 3)
+            pygame.draw.circle(canvas, FIRE, points[-1], 5)
