@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import hypothesis
@@ -82,3 +83,11 @@ def installation():
             raise
         pytest.skip(str(error))
     return found
+
+
+@pytest.fixture(scope="session")
+def java_folder(installation, tmp_path_factory):
+    """A user's folder of compiled robots: those in fixtures/java."""
+    folder = tmp_path_factory.mktemp("my robots")
+    installation.compile(list(Path(__file__).parent.glob("fixtures/java/mine/*.java")), folder)
+    return folder

@@ -1,17 +1,27 @@
 """Finding the user's JDK and Robocode, and compiling against them."""
 
+import contextlib
+import functools
+import hashlib
+import io
 import os
 import re
 import shutil
 import subprocess
+import tempfile
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
 
 from tankq.core.errors import TankqError
 
 DEBIAN_FOLDER, DEBIAN_JAR = Path("/usr/share/games/robocode"), Path("/usr/share/java/robocode.jar")
 JAVA_WITHOUT_SECURITY_MANAGER, ROBOCODE_WITHOUT_SECURITY_MANAGER = 24, (1, 10)
-QUICK_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")  # starts fast, on few threads
+_SMALL_JVM = ("-XX:+UseSerialGC", "-XX:-UsePerfData")  # on few threads, and with no file left behind
+QUICK_JVM = (*_SMALL_JVM, "-XX:TieredStopAtLevel=1")  # for short jobs
 _GET_A_JDK = "install JDK 17 (on Debian, `apt install default-jdk`), or point JAVA_HOME at one."
 
 
@@ -48,10 +58,11 @@ class Installation:
                 f"Java {self.java_version} is too new for Robocode {self.version}, which needs its security "
                 "manager: point JAVA_HOME at JDK 17, or ROBOCODE_HOME at Robocode 1.10 or later."
             )
-        options = ["-Xmx512M", "-Djava.awt.headless=true", *QUICK_JVM]
+        options = ["-Xmx512M", "-Djava.awt.headless=true", "-XX:+DisableExplicitGC", *_SMALL_JVM]
         if self.java_version >= 9:
-            packages = "sun.net.www.protocol.jar", "java.lang.reflect"
+            packages = "sun.net.www.protocol.jar", "java.lang.reflect", "java.lang"
             options += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in packages]
+            options += ["-Xlog:disable", "-Xlog:all=warning:stderr"]  # the output is for replies alone
         if 12 <= self.java_version < JAVA_WITHOUT_SECURITY_MANAGER:
             options.append("-Djava.security.manager=allow")
         return options
@@ -66,6 +77,34 @@ class Installation:
             complaint = " ".join(done.stderr.splitlines()[:4])
             raise TankqError(f"{self.javac} failed ({complaint}): check the JDK and Robocode installations.")
 
+    def built(self, sources: Path) -> bytes:
+        """A jar of tankq's own Java files in a folder, which is compiled once and then cached."""
+        files = sorted(sources.glob("*.java"))
+        digest = hashlib.sha256(b"".join([self.version.encode(), *map(Path.read_bytes, files)])).hexdigest()
+        cached = platformdirs.user_cache_path() / "tankq" / f"java-{digest[:16]}.jar"
+        with contextlib.suppress(OSError):  # without a cache it only takes longer
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(cached.with_name("java.lock")):
+                if not zipfile.is_zipfile(cached):
+                    cached.write_bytes(self._build(files))
+                return cached.read_bytes()
+        return self._build(files)
+
+    def _build(self, sources: list[Path]) -> bytes:
+        with tempfile.TemporaryDirectory(prefix="tankq-") as folder:
+            self.compile(sources, Path(folder))
+            classes = sorted(Path(folder).rglob("*.class"))
+            return zipped({file.relative_to(folder).as_posix(): file.read_bytes() for file in classes})
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    """A jar without dates, so that the same files give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as jar:
+        for name, contents in files.items():
+            jar.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
 
 def _jdk_tool(name: str) -> str:
     home = os.environ.get("JAVA_HOME")
@@ -77,6 +116,7 @@ def _jdk_tool(name: str) -> str:
     return str(Path(tool).absolute())
 
 
+@functools.cache
 def _java_version(java: str) -> int:
     done = subprocess.run([java, "-version"], capture_output=True, errors="replace")
     version = re.search(r'version "(?:1\.)?(\d+)', done.stderr + done.stdout)

@@ -24,7 +24,8 @@ CELLS = {
     "wins": "{win_rate:.1%}",
     " 95%": "{win_rate_low:.0%}-{win_rate_high:.0%}",
     "won-lost-drawn": "{wins}-{losses}-{draws}",
-    "skipped turns": "{skipped_turns}",
+    "dealt-taken": "{dealt:.0f}-{taken:.0f}",
+    "would skip": "{skipped_turns}-{enemy_skipped_turns}",
 }
 RETURNS = ("mean_return", "return_margin", "random_return")
 

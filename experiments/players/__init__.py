@@ -1,13 +1,15 @@
-"""From what a user types to players: a built-in name, `champion`, a run folder, or FILE.py:NAME."""
+"""From what a user types to players: a built-in name, `champion`, a run, FILE.py:NAME or a Java robot."""
 
 import runpy
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from tankq.agent.agent import Agent
 from tankq.core.errors import TankqError, unknown_name
 from tankq.env.players import NAMES, Opponent, Player, built_in, is_built_in, plain_name
+from tankq.env.robocode.robots import is_java, java_robots
 from tankq.env.robot.python_robots import robot_failure
 from tankq.experiments.runs.folder import Run
 
@@ -41,14 +43,27 @@ def robot_file(name: str) -> Path | None:
     return Path(file) if file.lower().endswith(".py") else None
 
 
-def find_players(names: Sequence[str], actions: str = "tactical") -> list[Player]:
-    """Every player named, with groups spelt out. `random` and `fixed:N` use the given action set."""
-    found = (built_in(name, actions) if is_built_in(name) else [find_opponent(name)] for name in names)
-    return [player for players in found for player in players]  # type: ignore[misc]
+def find_players(names: Sequence[str], actions: str = "tactical", robots: Path | None = None) -> list[Player]:
+    """Every player named, with groups and folders of jars spelt out.
+
+    `random` and `fixed:N` use the given action set, and Java classes are looked for in the folder `robots`.
+    """
+
+    def members(name: str) -> Sequence[Any]:
+        if is_built_in(name):
+            return built_in(name, actions)
+        return java_robots(name, robots) if names_java(name) else [find_opponent(name)]
+
+    return [player for name in names for player in members(name)]
 
 
-def find_player(name: str, actions: str = "tactical") -> Player:
-    player, *others = find_players([name], actions)
+def names_java(name: str) -> bool:
+    """Whether a name stands for a jar, a folder of jars or a Java class."""
+    return not _is_reserved(name) and is_java(name) and not Run(Path(name)).config_file.is_file()
+
+
+def find_player(name: str, actions: str = "tactical", robots: Path | None = None) -> Player:
+    player, *others = find_players([name], actions, robots)
     if others:
         raise TankqError(f"'{name}' is a group, and one player is needed here: name one of its members.")
     return player

@@ -1,79 +1,165 @@
-"""Measuring a player in real Robocode."""
+"""Measuring players in real Robocode."""
 
-import re
-from collections import ChainMap
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from tankq.core.console import messages
 from tankq.core.errors import TankqError
-from tankq.env.battle import Driver
+from tankq.env.battle import Driver as SeatDriver
 from tankq.env.opponents.samples import Sample
-from tankq.env.players import Player, Script, is_built_in, name_of, plain_name
-from tankq.env.robocode.arena import open_arena
+from tankq.env.players import Player, Script, name_of
+from tankq.env.robocode.driver import Driver
 from tankq.env.robocode.installation import Installation
-from tankq.env.rules import ROUNDS_PER_BATTLE
+from tankq.env.robocode.results import FIELD, BattleReport, play_battle
+from tankq.env.robocode.robots import BrokenRobot, JavaRobot, java_robots, robots_in
+from tankq.env.rules import COOLING_RATE, ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.tally import Tally
-from tankq.experiments.players import find_players
 from tankq.experiments.robocode.jar import robot_jar
 from tankq.experiments.robocode.source import robot_source
 
-_ROBOT_NAME = re.compile(r"[\w$]+(\.[\w$]+)*( [\w.+-]+)?\*?")  # a class, and perhaps its version
+TIME_LIMIT = 600.0  # seconds for a battle
+MAX_DEFAULT_WORKERS = 16  # each is a Java process of up to 512 MB
 
 
-def judge(
-    player: Player, opponents: tuple[str, ...], rounds: int, seed: int, robots: Path | None, time_limit: float
+@dataclass(frozen=True)
+class Verdict:
+    """Each battle's rounds, as in a `BattleReport`, and a line on each robot that crashed in some."""
+
+    battles: list[list[dict[str, Any]]]
+    troubles: list[str]
+
+    def as_dict(self) -> dict[str, Any]:
+        rounds = [result for battle in self.battles for result in battle]
+        row = Tally.of_battles(self.battles).as_dict()
+        row |= {key: float(np.mean([result[key] for result in rounds])) for key in ("dealt", "taken")}
+        skipped = ("skipped_turns", "enemy_skipped_turns")
+        return row | {key: sum(result[key] for result in rounds) for key in skipped}
+
+
+class Judge:
+    """Plays battles in Robocode, `workers` at a time: by default one for each core."""
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        *,
+        time_limit: float = TIME_LIMIT,
+        field: tuple[int, int] = FIELD,
+        cooling_rate: float = COOLING_RATE,
+    ) -> None:
+        self.installation = Installation.find()
+        self.installation.engine_options()  # a Java that is too new is refused before anything is compiled
+        self.time_limit, self.field, self.cooling_rate = time_limit, field, cooling_rate
+        self._drivers = [Driver(self.installation) for _ in range(workers or _default_workers())]
+        self._idle = queue.LifoQueue[Driver]()  # last in, so that a running Java is used before a new one
+        for driver in self._drivers:
+            self._idle.put(driver)
+        self._threads = ThreadPoolExecutor(len(self._drivers))
+        self._entrants: dict[int, tuple[Player, JavaRobot]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for driver in self._drivers:
+            driver.cancel()
+        self._threads.shutdown()
+        for driver in self._drivers:
+            driver.close()
+
+    def play(
+        self, player: Player | JavaRobot, opponent: Player | JavaRobot, rounds: int, seed: int = 0
+    ) -> Verdict:
+        """Rounds in battles of 35. It raises BrokenRobot, whose `seat` is 0 for the player."""
+        return self.start(player, opponent, rounds, seed)()
+
+    def start(
+        self, player: Player | JavaRobot, opponent: Player | JavaRobot, rounds: int, seed: int = 0
+    ) -> Callable[[], Verdict]:
+        """As `play`, but in the background. What it returns waits for the verdict."""
+        robots = [self._entrant(player), self._entrant(opponent)]
+        failures: list[TankqError] = []
+
+        def battle(length: int, battle_seed: int) -> BattleReport:
+            if failures:
+                raise failures[0]
+            try:
+                return self._battle(robots, length, battle_seed)
+            except TankqError as failure:
+                failures.append(failure)
+                raise
+
+        reports = [self._threads.submit(battle, *plan) for plan in _battles(rounds, seed)]
+        return lambda: _verdict([report.result() for report in reports], rounds)
+
+    def _battle(self, robots: list[JavaRobot], rounds: int, seed: int) -> BattleReport:
+        driver = self._idle.get()
+        late = f"Robocode was stopped at the time limit of {self.time_limit:g} s: raise --time-limit."
+        timer = threading.Timer(self.time_limit, driver.cancel, [late])
+        timer.start()
+        try:
+            return play_battle(driver, robots, rounds, seed, self.field, self.cooling_rate)
+        finally:
+            timer.cancel()
+            self._idle.put(driver)
+
+    def _entrant(self, player: Player | JavaRobot) -> JavaRobot:
+        if isinstance(player, JavaRobot):
+            return player
+        if id(player) not in self._entrants:
+            self._entrants[id(player)] = player, replace(self._in_java(player), name=name_of(player))
+        return self._entrants[id(player)][1]
+
+    def _in_java(self, player: Player) -> JavaRobot:
+        if isinstance(player, Script) and player.driver == SeatDriver.SAMPLE:
+            return java_robots(f"sample.{Sample(player.number).name}")[0]
+        name = f"tankq.judged.Player{len(self._entrants)}"
+        return robots_in(name, robot_jar(robot_source(player, name), name, self.installation))[0]
+
+
+def judged_rows(
+    player: Player | JavaRobot,
+    opponents: Sequence[Player | JavaRobot],
+    rounds: int,
+    seed: int,
+    **options: Any,
 ) -> Iterator[dict[str, Any]]:
-    """A tally for each opponent, over battles of 35 rounds that may each take `time_limit` seconds."""
-    if robots and not robots.is_dir():
-        raise TankqError(
-            f"{robots} is not a folder: give --robots the folder that holds your jars or classes."
-        )
-    sources: dict[str, str] = {}
-    _, own = _entrant(player, sources)
-    entrants = [_entrant(opponent, sources) for name in opponents for opponent in _find(name.strip())]
-    installation = Installation.find()
-    installation.engine_options()  # a Java that is too new is refused before anything is compiled
-    jars = [robot_jar(source, name, installation) for name, source in sources.items()]
-
-    with open_arena(installation, jars, robots) as arena:
-        for label, enemy in [(label, arena.find(name)) for label, name in entrants]:
-            reports = [
-                arena.fight([own, enemy], length, battle_seed, time_limit)
-                for length, battle_seed in _battles(rounds, seed)
-            ]
-            for name, trouble in ChainMap(*(report.troubles for report in reports)).items():
-                who = name_of(player) if name == own else label
-                messages.print(f"{who} had trouble in Robocode: {trouble}")
-            tally = Tally.of([result for report in reports for result in report.rounds])
-            skipped_turns = sum(report.skipped_turns for report in reports)
-            yield {"opponent": label, **tally.as_dict(), "skipped_turns": skipped_turns}
+    """A row for each opponent. A broken one is named and has no row, and it is an error if all are broken."""
+    with Judge(**options) as judge:
+        pending = [(opponent, judge.start(player, opponent, rounds, seed)) for opponent in opponents]
+        broken = 0
+        for opponent, wait in pending:
+            try:
+                verdict = wait()
+            except BrokenRobot as error:
+                broken += 1
+                if error.seat == 0 or broken == len(opponents):
+                    raise
+                messages.print(f"{error.name} {error.flaw}, so it is left out.")
+                continue
+            for line in verdict.troubles:
+                messages.print(line)
+            yield {"opponent": name_of(opponent), **verdict.as_dict()}  # type: ignore[arg-type]
 
 
-def _find(name: str) -> Sequence[Player | str]:
-    """The players that tankq knows by a name, or else the name, for Robocode to look up."""
-    if name.lower().endswith((".jar", ".class", ".java")):
-        raise TankqError(f"{name} is a file: give the robot's class name, and with --robots its folder.")
-    ours = is_built_in(name) or plain_name(name) == "champion" or Path(name).exists()
-    if ours or "/" in name or "\\" in name or ".py:" in name.lower():
-        return find_players([name])
-    if not _ROBOT_NAME.fullmatch(name):
-        raise TankqError(f"{name!r} is not a robot's name: give a Java class name, as in sample.Tracker.")
-    return [name]
-
-
-def _entrant(player: Player | str, sources: dict[str, str]) -> tuple[str, str]:
-    """A player's label, and its name in Robocode. One that must be exported joins the `sources`."""
-    if isinstance(player, str):
-        return player, player
-    if isinstance(player, Script) and player.driver == Driver.SAMPLE:
-        return player.name, f"sample.{Sample(player.number).name}"
-    name = f"tankq.judged.Player{len(sources)}"
-    sources[name] = robot_source(player, name)
-    return name_of(player), name
+def _verdict(reports: list[BattleReport], rounds: int) -> Verdict:
+    troubles = [
+        f"{robot.name} crashed in {len(causes)} of {rounds} rounds, which are left out ({causes[0]})."
+        for seat, robot in enumerate(reports[0].robots)
+        if (causes := [cause for report in reports for cause in report.crashes.get(seat, ())])
+    ]
+    return Verdict([report.rounds for report in reports], troubles)
 
 
 def _battles(rounds: int, seed: int) -> Iterator[tuple[int, int]]:
@@ -81,3 +167,8 @@ def _battles(rounds: int, seed: int) -> Iterator[tuple[int, int]]:
     generator = np.random.default_rng(seed)
     for played in range(0, rounds, ROUNDS_PER_BATTLE):
         yield min(ROUNDS_PER_BATTLE, rounds - played), int(generator.integers(2**48))
+
+
+def _default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_DEFAULT_WORKERS)

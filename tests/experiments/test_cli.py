@@ -62,7 +62,7 @@ def test_help_and_configs_need_nothing_heavy_and_no_unicode_console(python):
         ("eval random --seed -1", "--seed is -1"),
         ("eval random --opponent walls traker", "did you mean 'tracker'"),
         ("eval fixed:x", "no action 'x'"),
-        ("eval random --robots here", "--engine robocode"),
+        ("eval random --robots here", "not a folder"),
         ("eval .", "no saved agent"),
     ],
 )

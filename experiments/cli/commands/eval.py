@@ -25,19 +25,21 @@ class Flags:
     """Play greedy rounds on seeds that training never uses, beside random and the best fixed action."""
 
     player: tyro.conf.Positional[str]
-    """A run folder, champion, random, fixed:N, a robot's name, or FILE.py:NAME."""
+    """A run folder, champion, random, fixed:N, a robot's name, FILE.py:NAME, a jar or a Java class."""
     opponent: tuple[str, ...] = ()
-    """Players, or the groups samples, rivals and holdouts. By default a run's own, or else the first two."""
+    """Players, folders of jars, or the groups samples, rivals and holdouts. By default a run's own."""
     rounds: int | None = None
     """Per opponent, in battles of 35. By default 1,000, or 35 in Robocode, or 100 episodes of another env."""
     seed: int = 0
     """Picks the rounds."""
     engine: Literal["sim", "robocode"] = "sim"
-    """The simulator, or headless Robocode, where an opponent can be any robot's class name."""
+    """The simulator, or headless Robocode. Java robots always play in Robocode."""
     robots: Path | None = None
-    """For Robocode: a folder of your own robot jars or classes."""
+    """A folder of jars or classes, in which Java class names are looked up."""
     time_limit: float = 600
     """For Robocode: the most seconds that one battle may take."""
+    workers: int | None = None
+    """For Robocode: how many battles are played at once. By default one for each core."""
     json: bool = False
     """Print a JSON list with an object per opponent."""
 
@@ -47,8 +49,9 @@ def main(arguments: list[str]) -> None:
     check_range("--rounds", 1 if flags.rounds is None else flags.rounds, 1, MAX_ROUNDS, whole=True)
     check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
     check_range("--time-limit", flags.time_limit, 0.1, 1e6)
-    if flags.robots and flags.engine == "sim":
-        raise TankqError("--robots holds robots for real Robocode: add --engine robocode.")
+    check_range("--workers", 1 if flags.workers is None else flags.workers, 1, 256, whole=True)
+    if flags.robots and not flags.robots.is_dir():
+        raise TankqError(f"{flags.robots} is not a folder: give --robots the folder of your jars or classes.")
 
     from tankq.core.console import announce_compiling
     from tankq.experiments.cli import scoreboard
@@ -64,25 +67,28 @@ def main(arguments: list[str]) -> None:
 
 def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
     from tankq.agent.agent import Agent
-    from tankq.experiments.players import find_player
+    from tankq.experiments.players import find_player, find_players, names_java, usual_opponents
 
-    player = find_player(flags.player)
-    if flags.engine == "robocode":
-        from tankq.experiments.robocode.judge import judge
-
-        rounds, opponents = flags.rounds or DEFAULT_ROUNDS["robocode"], flags.opponent or ("samples",)
-        return judge(player, opponents, rounds, flags.seed, flags.robots, flags.time_limit)
+    player = find_player(flags.player, robots=flags.robots)
     if isinstance(player, Agent) and player.problem.actions is None:
         return _on_own_env(player, flags)
-    return _in_simulator(player, flags)
+    in_robocode = flags.engine == "robocode" or names_java(flags.player)
+    names = flags.opponent or (("samples",) if in_robocode else usual_opponents(flags.player))
+    opponents = find_players(names, robots=flags.robots)
+    if in_robocode or any(map(names_java, names)):
+        from tankq.experiments.robocode.judge import judged_rows
+
+        rounds = flags.rounds or DEFAULT_ROUNDS["robocode"]
+        return judged_rows(
+            player, opponents, rounds, flags.seed, workers=flags.workers, time_limit=flags.time_limit
+        )
+    return _in_simulator(player, opponents, flags)
 
 
-def _in_simulator(player: Any, flags: Flags) -> Iterator[dict[str, Any]]:
+def _in_simulator(player: Any, opponents: list[Any], flags: Flags) -> Iterator[dict[str, Any]]:
     from tankq.env.players import mix
     from tankq.experiments.evaluation.baselines import compare
-    from tankq.experiments.players import find_players, usual_opponents
 
-    opponents = find_players(flags.opponent or usual_opponents(flags.player))
     for opponent in mix(opponents)[0]:  # each once, and all checked before any is played
         yield compare(player, opponent, flags.rounds or DEFAULT_ROUNDS["sim"], flags.seed)
 

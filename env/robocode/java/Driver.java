@@ -1,0 +1,65 @@
+import java.io.File;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.*;
+import robocode.control.*;
+
+/** Headless Robocode in a throw-away home. It plays a battle for each request of driver.py. */
+public final class Driver {
+    private final RobocodeEngine engine;
+    private final Map<String, RobotSpecification> known = new HashMap<>();
+    private final long allowance = Stopwatch.ordinaryAllowance();
+
+    private Driver(Path home) {
+        RobocodeEngine.setLogMessagesEnabled(false);
+        engine = new RobocodeEngine(home.toFile());
+    }
+
+    public static void main(String[] arguments) {
+        Path home = Paths.get(arguments[0]);
+        Pipe pipe = new Pipe(home);
+        System.setOut(System.err);
+        Thread.UncaughtExceptionHandler giveUp = (thread, failure) -> pipe.quit("failed", failure);
+        Thread.currentThread().setUncaughtExceptionHandler(giveUp);
+        Driver driver = new Driver(home);
+        while (true) {
+            Scanner request = new Scanner(pipe.receive()).useLocale(Locale.ROOT);
+            Thread battle = new Thread(() -> driver.play(request, pipe));
+            battle.setUncaughtExceptionHandler(giveUp);
+            battle.start(); // this thread goes on reading, so that it sees at once when tankq has gone
+        }
+    }
+
+    /** A request is width, height, gun cooling rate, rounds and seed, then the jar and class of each robot. */
+    private void play(Scanner request, Pipe pipe) {
+        BattlefieldSpecification field = new BattlefieldSpecification(request.nextInt(), request.nextInt());
+        double coolingRate = request.nextDouble();
+        int rounds = request.nextInt();
+        long seed = request.nextLong();
+        List<RobotSpecification> robots = new ArrayList<>();
+        while (request.hasNext()) {
+            RobotSpecification robot = find(request.next() + " " + request.next());
+            if (robot == null) pipe.quit("broken", robots.size(), "is not a robot that Robocode can load");
+            robots.add(robot);
+        }
+        Referee referee = new Referee(pipe, seed, allowance);
+        engine.addBattleListener(referee);
+        long inactivityTicks = 450;
+        RobotSpecification[] entrants = robots.toArray(new RobotSpecification[0]);
+        engine.runBattle(new BattleSpecification(rounds, inactivityTicks, coolingRate, field, entrants), true);
+        Object[] results = referee.awaitEnd();
+        engine.removeBattleListener(referee);
+        pipe.send(results);
+    }
+
+    /** By jar as well as by class, since two jars may hold robots of one name. */
+    private RobotSpecification find(String jarAndClass) {
+        if (!known.containsKey(jarAndClass)) {
+            for (RobotSpecification robot : engine.getLocalRepository()) {
+                File jar = robot.getJarFile();
+                known.put(jar.getName().replace("!", "") + " " + robot.getClassName(), robot);
+            }
+        }
+        return known.get(jarAndClass);
+    }
+}
