@@ -81,19 +81,25 @@ def described_space(description: list[Any]) -> spaces.Space[Any]:
 
 def table_axes(space: spaces.Space[Any], levels: int, env_id: str) -> list[Axis]:
     """An axis for each part of an observation. With 0 `levels`, real numbers get what there is room for."""
-    axes, place = [], 0
-    for axis in _axes(space):
+    axes = list(axes_of(space))
+    for axis in axes:
         if not -UNBOUNDED < axis.low < axis.high < UNBOUNDED:
             raise TankqError(
-                f"Number {place} of {env_id}'s observations has no bounds, so a table cannot divide it: "
+                f"Number {axis.place} of {env_id}'s observations has no bounds, so a table cannot divide it: "
                 "use a network, or a wrapper that clips it to a bounded space."
             )
-        axes.append(axis._replace(place=place))
-        place += axis.levels if axis.one_hot else 1
     room = ROOMY_STATES / math.prod(axis.levels or 1 for axis in axes)
     reals = max(sum(not axis.levels for axis in axes), 1)
     levels = levels or min(max(int(room ** (1 / reals)), 2), MOST_LEVELS)
     return [axis._replace(levels=axis.levels or levels) for axis in axes]
+
+
+def axes_of(space: spaces.Space[Any]) -> Iterator[Axis]:
+    """Each part of an observation, with its place. A real number has 0 levels."""
+    place = 0
+    for axis in _axes(space):
+        yield axis._replace(place=place)
+        place += axis.levels if axis.one_hot else 1
 
 
 def _axes(space: spaces.Space[Any]) -> Iterator[Axis]:
