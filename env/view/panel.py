@@ -124,11 +124,13 @@ def _stem(name: str) -> str:
     return re.sub(r"(?<=\w)_\d+$", "_", name)
 
 
-def draw_inputs(canvas: pygame.Surface, inputs: Sequence[Input], box: pygame.Rect) -> None:
+def draw_inputs(
+    canvas: pygame.Surface, inputs: Sequence[Input], box: pygame.Rect, title: str = "Inputs"
+) -> None:
     columns = input_columns(inputs)
     rows = list(itertools.chain(*columns))
     shown = sum(map(len, rows))
-    draw_heading(canvas, box, "Inputs", SAFE, "" if shown == len(inputs) else f"{shown} of {len(inputs):,}")
+    draw_heading(canvas, box, title, SAFE, "" if shown == len(inputs) else f"{shown} of {len(inputs):,}")
     cells, size = _cells(box, list(map(len, columns)), (24, 18, 13)[len(columns) - 1])
     for cell, row in zip(cells, rows, strict=True):
         canvas.fill(WELL, cell)
@@ -172,6 +174,6 @@ def _cells(box: pygame.Rect, lengths: list[int], largest: int) -> tuple[list[pyg
 
 def _label(canvas: pygame.Surface, cell: pygame.Rect, label: str, value: str, size: int) -> None:
     taken = write(
-        canvas, value, min(size, round(0.4 * size + 9)), TEXT, midright=(cell.right - 5, cell.centery)
+        canvas, value, min(size, cell.width // 13 + 1), TEXT, midright=(cell.right - 5, cell.centery)
     )
     write(canvas, label, size, TEXT, room=taken.left - cell.left - 10, midleft=(cell.left + 6, cell.centery))

@@ -32,9 +32,9 @@ def stamp(canvas: pygame.Surface, picture: pygame.Surface, centre: Point) -> Non
 def paste_fitted(canvas: pygame.Surface, picture: pygame.Surface, box: pygame.Rect) -> None:
     """As large as it can be in the middle of a box, keeping its shape."""
     box = picture.get_rect().fit(box)
-    canvas.blit(
-        picture if box.size == picture.get_size() else pygame.transform.smoothscale(picture, box.size), box
-    )
+    if box.size != picture.get_size():
+        picture = pygame.transform.smoothscale(picture, box.size)
+    canvas.blit(picture, box)
 
 
 def tint(canvas: pygame.Surface, colour: Colour, alpha: int, corners: list[Point]) -> None:

@@ -60,5 +60,5 @@ class ValueTrace:
 
 def steps_note(player: object) -> str:
     """How long a player has trained, if it is an agent."""
-    steps = getattr(player, "steps", None)
+    steps = getattr(player, "experience", None)
     return "" if steps is None else f"after {steps:,} steps" if steps else "untrained"

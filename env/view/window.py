@@ -21,7 +21,7 @@ def require_display(remedy: str) -> None:
     """A driver that shows nothing is accepted only if SDL_VIDEODRIVER asks for it."""
     no_display = TankqError(f"There is no display to open a window on: {remedy}.")
     try:
-        with _hushed():
+        with hushed():
             pygame.display.init()
     except pygame.error as error:
         raise no_display from error
@@ -31,7 +31,7 @@ def require_display(remedy: str) -> None:
 
 
 @contextlib.contextmanager
-def _hushed() -> Iterator[None]:
+def hushed() -> Iterator[None]:
     """The C libraries that SDL tries in turn complain on standard error, out of Python's reach."""
     saved = os.dup(STANDARD_ERROR)
     try:

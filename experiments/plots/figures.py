@@ -15,10 +15,10 @@ from matplotlib.axes import Axes
 
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
+from tankq.experiments.runs.signature import SIGNATURE, may_replace
 
 Style: TypeAlias = dict[str, Any]
 
-SIGNATURE = "Drawn by tankq"
 SIGNATURE_FIELDS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#222222")
 INK = "#1a1a1a"
@@ -94,7 +94,7 @@ def figure_file(chosen: Path | None, default: Path) -> Path:
     path = chosen or default
     if path.suffix[1:].lower() not in SIGNATURE_FIELDS or path.is_dir():
         raise TankqError(f"Cannot draw to {path}: give a file name that ends in .png, .svg or .pdf.")
-    if not chosen and path.exists() and SIGNATURE.encode() not in path.read_bytes():
+    if not chosen and not may_replace(path):
         raise TankqError(f"{path} exists, and tankq did not draw it: choose a file with --out.")
     return path
 

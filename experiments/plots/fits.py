@@ -1,6 +1,7 @@
 """The error of networks as they were fitted to a table."""
 
 import csv
+from typing import Any
 
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -9,11 +10,13 @@ from tankq.core.errors import TankqError
 from tankq.experiments.plots.curves import Metrics, mean_curve
 from tankq.experiments.plots.figures import Figure, add_legend, line_styles, new_figure
 from tankq.experiments.plots.panels import draw_mean, mean_note
+from tankq.experiments.runs.config import read_toml
 from tankq.experiments.runs.folder import Run
-from tankq.experiments.runs.groups import Groups
+from tankq.experiments.runs.groups import Groups, describe
 
 
 def plot_fits(groups: Groups, title: str = "") -> Figure:
+    groups = _by_fit_settings(groups)
     figure, (axes,) = new_figure([(1, 5.0)], title)
     styles = dict(zip(groups, line_styles(), strict=False))
     for label, runs in groups.items():
@@ -25,6 +28,27 @@ def plot_fits(groups: Groups, title: str = "") -> Figure:
     entries = [(label or "network", Line2D([], [], **style)) for label, style in styles.items()]
     add_legend(figure, entries, mean_note([len(runs) for runs in groups.values()]))
     return figure
+
+
+def _by_fit_settings(groups: Groups) -> Groups:
+    """Runs with one config are only seeds of each other if they were also fitted alike."""
+    settings = {run: _fit_settings(run) for runs in groups.values() for run in runs}
+    names = dict.fromkeys(name for own in settings.values() for name in own)
+    differing = [name for name in names if len({str(own.get(name)) for own in settings.values()}) > 1]
+    if "table" in differing:
+        differing = [name for name in differing if name != "table_digest"]
+    split: Groups = {}
+    for label, runs in groups.items():
+        for run in runs:
+            own = describe({name: settings[run][name] for name in differing if name in settings[run]})
+            split.setdefault(", ".join(filter(None, (label, own))), []).append(run)
+    return split
+
+
+def _fit_settings(run: Run) -> dict[str, Any]:
+    """Format 1 did not save them, so there each run stands alone."""
+    file = run.folder / "fit.toml"
+    return read_toml(file) if file.exists() else {"run": str(run.folder)}
 
 
 def _errors(run: Run) -> Metrics:

@@ -22,6 +22,7 @@ BASELINES: dict[str, tuple[str, Style]] = {
 }
 OVERALL: Style = {"color": INK, "linewidth": 3.0, "zorder": 3}
 BESIDE: Style = {"linestyle": (0, (3, 1.5)), "linewidth": 1.5}
+ROUND_STEPS = 1, 2, 5, 10  # between ticks
 SECOND_COLOUR = "#8a4fc8"
 MAX_GROUPS_WITH_TWO_LINES = 4
 
@@ -140,7 +141,7 @@ class Painter:
             [measured(run, "step", column)[1] for g in self.groups.values() for run in g.runs]
         )
         first, last = xs.min(where=xs > 0, initial=np.inf), xs.max(initial=0) or 1
-        if self.log and last > 20 * first:
+        if self.log and last > 50 * first:
             threshold = 10 ** np.ceil(np.log10(first))
             axes.set_xscale("symlog", linthresh=threshold, linscale=0.6)
             axes.xaxis.set_minor_locator(NullLocator())
@@ -149,7 +150,7 @@ class Painter:
             round_end = float(f"{last:.2g}") == last and last >= 2.5 * ticks[-1] and not minor
             axes.set_xticks([*ticks, last] if round_end else ticks)
         else:
-            axes.xaxis.set_major_locator(MaxNLocator(4 if minor else 6))
+            axes.xaxis.set_major_locator(MaxNLocator(4 if minor else 7, steps=ROUND_STEPS))
         axes.xaxis.set_major_formatter(
             "{x:g}" if last < 10_000 and self.x != "steps" else EngFormatter(sep="")
         )
@@ -176,6 +177,6 @@ def scale_y(axes: Axes, panel: Panel) -> None:
         axes.set(ylim=(-0.02, 1.02), yticks=[0, 0.25, 0.5, 0.75, 1])
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         return
-    axes.yaxis.set_major_locator(MaxNLocator(5))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=ROUND_STEPS))
     if panel.values == "size":
         axes.set_ylim(0, 1.05 * axes.get_ylim()[1])

@@ -9,21 +9,22 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from tankq.core.state import Array
-from tankq.env.view.colours import palette
+from tankq.env.view.colours import Colour, palette
+from tankq.experiments.runs.signature import SIGNATURE
 
 UNCHANGED = 255  # the GIF's transparent colour, which lets the frame before show through
 
 
 def write_gif(path: Path, frames: Iterator[Array], rate: int) -> None:
     """Frames are rows of 0xRRGGBB pixels. Each stores only those that changed, in one fixed palette."""
-    colours = Image.new("P", (1, 1))
-    colours.putpalette(channels := bytes(itertools.chain(*palette())))
     first = next(frames)
+    colours = Image.new("P", (1, 1))
+    colours.putpalette(channels := bytes(itertools.chain(*_palette_for(first))))
     shown = ~first
     with path.open("wb") as file:
         screen = Image.new("P", first.shape[::-1])
         screen.putpalette(channels.ljust(3 * 256, b"\0"))
-        file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
+        file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0, "comment": SIGNATURE})[0])
         for frame in itertools.chain([first], frames):
             changed = frame != shown
             changed[0, 0] |= not changed.any()  # a frame cannot be empty
@@ -41,6 +42,14 @@ def write_gif(path: Path, frames: Iterator[Array], rate: int) -> None:
             file.writelines(chunks)
             chunks.clear()  # Pillow keeps the list until the garbage collector's next full pass
         file.write(b";")
+
+
+def _palette_for(frame: Array) -> list[Colour]:
+    """The room that tankq's own colours leave goes to the frame's commonest, as another env draws its own."""
+    pixels, counts = np.unique(frame[::2, ::2], return_counts=True)
+    commonest = pixels[np.argsort(-counts)[:UNCHANGED]].tolist()
+    found = [(pixel >> 16 & 255, pixel >> 8 & 255, pixel & 255) for pixel in commonest]
+    return list(dict.fromkeys([*palette(), *found]))[:UNCHANGED]
 
 
 def write_mp4(path: Path, frames: Iterator[Array], rate: int) -> None:

@@ -1,0 +1,42 @@
+"""What the window shows of an agent's choice and of its update, on any env."""
+
+from tankq.agent.agent import Agent
+from tankq.agent.inputs import branches_of, features_of
+from tankq.agent.policy import Policy
+from tankq.agent.reports import Update
+from tankq.core.state import Array
+from tankq.env.view.decision import Decision, Input
+from tankq.env.view.update import Term
+
+
+def decision_of(policy: Policy, observation: Array, action: int, values: Array) -> Decision:
+    """The observation is a flat one, and actions count from 0."""
+    inputs = [
+        Input(one.name, float(one.read(observation[None])[0]), *one.bounds) for one in features_of(policy)
+    ]
+    return Decision(branches_of(policy), action, values, inputs)
+
+
+def terms_of(agent: Agent, update: Update) -> list[Term]:
+    settings = agent.settings
+    reward = settings.reward_scale * update.reward
+    scaled = "" if settings.reward_scale == 1 else f", times {settings.reward_scale:g}"
+    future = "Q(s′, a′)" if settings.algorithm == "sarsa" else "max Q(s′)"
+    ahead = (
+        "nothing: the episode is over"
+        if update.ended and abs(update.target - reward) < 1e-6
+        else f"what lies ahead, with γ = {settings.gamma:g}"
+    )
+    return [
+        Term("r", f"the reward{scaled}", reward),
+        Term(f"+ γ {future}", ahead, update.target - reward),
+        Term("target", "what Q(s, a) is moved towards", update.target, result=True),
+        Term("− Q(s, a)", "its value before the update", update.q_before),
+        Term("TD error", "the surprise", update.td_error, result=True),
+        Term(
+            "Q(s, a) after",
+            f"the update changed it by {update.q_after - update.q_before:+z.3g}".replace("-", "−"),
+            update.q_after,
+            result=True,
+        ),
+    ]
