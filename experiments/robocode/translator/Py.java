@@ -51,6 +51,8 @@ static final class Py {
             this.length = length;
         }
 
+        Slice<T> slice(long from) { return slice(from, length); }
+
         Slice<T> slice(long from, long to) {
             int first = (int) (from < 0 ? max(from + length, 0L) : min(from, (long) length));
             int end = (int) (to < 0 ? to + length : min(to, (long) length));

@@ -8,19 +8,16 @@
 A function becomes one method for each set of argument types that it is called with. Annotations are not read.
 """
 
-import ast
 import inspect
-import linecache
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from tankq.experiments.robocode.translator import library
 from tankq.experiments.robocode.translator.declarations import RUNTIME, Declarations
+from tankq.experiments.robocode.translator.definitions import definition_of
 from tankq.experiments.robocode.translator.statements import Method
 from tankq.experiments.robocode.translator.types import NONE, Known, RecordOf, Type, Untranslatable, widened
 from tankq.experiments.robocode.translator.values import Value, call, camel_case
@@ -50,7 +47,7 @@ class Translation(Declarations):
             self._methods[key] = None
             try:
                 parameters = dict(zip(_signature(function).parameters, kinds, strict=True))
-                method = Method(self, function, _definition(function), parameters)
+                method = Method(self, function, definition_of(function), parameters)
             finally:
                 del self._methods[key]
             name = self.names.new(camel_case(function.__name__))
@@ -76,14 +73,12 @@ class Translation(Declarations):
             for name, value in given.arguments.items()
         ]
 
-    def blank(self, kind: RecordOf) -> Value:
+    def blank(self, kind: Type) -> Value:
+        """A record of zeros, for clearing others."""
+        assert isinstance(kind, RecordOf)
         if kind not in self._blanks:
             self._blanks[kind] = self.constant(f"blank_{self.java_type(kind)}", np.zeros(1, kind.dtype)[0])
         return self._blanks[kind]
-
-    def place(self, file: str, line: int) -> str:
-        """A fault inside a stand-in for a library function is placed at its caller."""
-        return "" if file == library.__file__ else f"{file}, line {line}"
 
     def members_for(self, code: str) -> list[str]:
         """The lines of the static members that this Java code needs: methods, classes, then constants."""
@@ -103,36 +98,3 @@ class Translation(Declarations):
 
 def _signature(function: Any) -> inspect.Signature:
     return inspect.signature(function, follow_wrapped=False)
-
-
-def _definition(function: FunctionType) -> ast.FunctionDef:
-    code = function.__code__
-    for node in ast.walk(_parsed("".join(linecache.getlines(code.co_filename, function.__globals__)))):
-        if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if (
-                min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
-                == code.co_firstlineno
-            ):
-                return node
-        elif (
-            isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and _is_compiled_from(function, node)
-        ):
-            body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node)]
-            return ast.FunctionDef(name="lambda", args=node.args, body=body, decorator_list=[])
-    raise Untranslatable(f"{function.__name__}, whose source cannot be found")
-
-
-def _is_compiled_from(function: FunctionType, node: ast.Lambda) -> bool:
-    """A line may hold several lambdas."""
-    body = node.body
-    return (
-        body.lineno,
-        body.end_lineno,
-        body.col_offset,
-        body.end_col_offset,
-    ) in function.__code__.co_positions()
-
-
-@cache
-def _parsed(source: str) -> ast.Module:
-    return ast.parse(source)

@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import random
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
@@ -19,6 +20,7 @@ from tankq.experiments.robocode.translator.types import (
     SINGLE,
     SMALL,
     UINT,
+    Known,
     Number,
     Untranslatable,
     common,
@@ -36,7 +38,7 @@ from tankq.experiments.robocode.translator.values import (
     present,
 )
 
-OPERATORS: dict[type[ast.AST], str] = {
+_OPERATORS: dict[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
     **{ast.Pow: "**", ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
     **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
@@ -44,6 +46,12 @@ OPERATORS: dict[type[ast.AST], str] = {
 _FOLDED = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _COMPARED = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 _COMPARED |= {">": operator.gt, ">=": operator.ge}
+
+
+def operator_symbol(node: ast.AST) -> str:
+    if type(node) not in _OPERATORS:
+        raise Untranslatable("the operator @")
+    return _OPERATORS[type(node)]
 
 
 def binary(symbol: str, left: Value, right: Value) -> Value:
@@ -185,6 +193,8 @@ def _classified(test: str, value: Value) -> Value:
 
 
 def _float(value: Value) -> Value:
+    if isinstance(value.type, Known) and isinstance(value.type.value, str):
+        return literal(float(value.type.value))
     return cast(value, SINGLE if number_type(value) == SINGLE else FLOAT)  # numba keeps a float32 as it is
 
 
@@ -230,5 +240,6 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     **{module.isfinite: partial(_classified, "isFinite") for module in (math, np)},
     **{math.floor: partial(_rounded, "Math.floor"), math.ceil: partial(_rounded, "Math.ceil")},
     **{np.minimum: partial(extreme, "min"), np.maximum: partial(extreme, "max")},
+    **dict.fromkeys((random.random, np.random.random, np.random.rand), partial(call, "Math.random", FLOAT)),
     **{abs: _absolute, np.abs: _absolute, float: _float, int: _int, math.trunc: _int},
 }

@@ -47,6 +47,9 @@ from tankq.experiments.robocode.translator.values import (
 RUNTIME = Path(__file__).with_name("Py.java").read_text("ascii")
 MAX_SPELT_OUT = 64  # numbers in an array's literal: a class has 64 kB of code in which to set its constants
 DATA_LINE = 16_000  # characters: a string may have 64 kB
+JAVA_CLASSES = frozenset(  # that the generated code names
+    [*re.findall(r"\b[A-Z][a-z]\w*", re.sub(r"/\*.*", "", RUNTIME)), "Boolean", "Byte", "Short", "Integer"]
+) | {"Long", "Float", "Double"}
 _BOXES = {"int": "Integer"}
 _NUMPY = {
     "boolean": "?",
@@ -61,10 +64,12 @@ _NUMPY = {
 
 class Declarations:
     def __init__(self, taken: Iterable[str]) -> None:
-        self.names = Names([*taken, *re.findall(r"\b[A-Z]\w+", RUNTIME), "Boolean", "Byte", "Short"])
+        self.names = Names([*taken, *JAVA_CLASSES])
         self.members: dict[str, list[str]] = {}  # the lines that declare each name
         self._classes: dict[Type, str] = {}
         self._declared: dict[Any, Value] = {}
+        self._constants: list[Any] = []  # kept alive, since they are told apart by their ids
+        self._fields_in_use: set[tuple[Type, str]] = set()
 
     def java_type(self, kind: Type) -> str:
         match kind:
@@ -148,7 +153,7 @@ class Declarations:
                 "\n"
             )
             self._declared[key] = replace(value, code=field, binding=ATOM, items=None)
-            self._declared[key, "alive"] = Value("null", Known(python))  # so that its id is not used again
+            self._constants.append(python)
         return self._declared[key]
 
     def built(self, python: Any) -> Value:
@@ -170,6 +175,18 @@ class Declarations:
         lines = "".join(f',\n    "{text[at : at + DATA_LINE]}"' for at in range(0, len(text), DATA_LINE))
         return Value(f"Py.unpack({zeros}{lines})", kind)
 
+    def in_use(self, python: Any, is_read: bool = True) -> Any:
+        """A value with its named tuples' arrays emptied, where no code that was translated reads them."""
+        if isinstance(python, np.ndarray) and not is_read:
+            return python[:0]
+        kind = type_of(python)
+        if not isinstance(kind, TupleOf) or not kind.named:
+            return python
+        fields = zip(kind.fields, python, strict=True)
+        return kind.named._make(
+            self.in_use(part, (kind, field) in self._fields_in_use) for field, part in fields
+        )
+
     def tuple_of(self, items: Sequence[Value], named: Any = None) -> Value:
         kind = TupleOf(tuple(widened(item.type) for item in items), named)
         codes, name = ", ".join(item.code for item in items), self.java_type(kind)
@@ -188,6 +205,7 @@ class Declarations:
 
     def field(self, value: Value, field: str) -> Value:
         assert isinstance(value.type, RecordOf | TupleOf)
+        self._fields_in_use.add((value.type, field))
         return Value(f"{value.within(ATOM)}.{self.field_names(value.type)[field]}", value.type.fields[field])
 
     def convert(self, value: Value, kind: Type) -> Value:

@@ -1,29 +1,30 @@
 """A function's expressions, in Java."""
 
 import ast
-import builtins
 import inspect
 import itertools
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum, EnumType
-from functools import reduce
+from functools import partial, reduce
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tankq.core.state import clear, copy_into
-from tankq.experiments.robocode.translator import library
+from tankq.experiments.robocode.translator import arrays, library
 from tankq.experiments.robocode.translator.arithmetic import (
     FUNCTIONS,
-    OPERATORS,
     binary,
     compare,
     extreme,
     inverted,
     negated,
+    operator_symbol,
 )
+from tankq.experiments.robocode.translator.definitions import lifted, outer_names
 from tankq.experiments.robocode.translator.types import (
     BOOL,
     INDEX,
@@ -41,15 +42,11 @@ from tankq.experiments.robocode.translator.types import (
     describe,
 )
 from tankq.experiments.robocode.translator.values import (
-    ATOM,
     Value,
-    call,
     cast,
     choice,
-    coerced,
     infix,
     literal,
-    number_type,
     prefixed,
     present,
 )
@@ -58,10 +55,14 @@ from tankq.experiments.robocode.translator.variables import Variables
 if TYPE_CHECKING:
     from tankq.experiments.robocode.translator import Translation
 
+_NOT_KERNELS = ("numpy", "numba", *sys.stdlib_module_names)
+
 
 class Expressions:
     def __init__(self, java: "Translation", function: FunctionType, variables: Variables) -> None:
         self.java, self.function, self.variables = java, function, variables
+        self._outer = outer_names(function)
+        self._inner: dict[ast.AST, FunctionType] = {}
 
     def value(self, node: ast.expr) -> Value:
         match node:
@@ -75,11 +76,13 @@ class Expressions:
                 return self._attribute(present(self.value(owner)), name)
             case ast.Subscript(owner, index):
                 indices = index.elts if isinstance(index, ast.Tuple) else [index]
+                if any(isinstance(part, ast.Slice) for part in indices[:-1]):
+                    raise Untranslatable(f"the column `{ast.unparse(node)}`")
                 return reduce(self._subscript, indices, self.value(owner))
             case ast.Tuple(items) | ast.List(items):
                 return self.java.tuple_of(self._spread(items))
-            case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
-                return binary(OPERATORS[type(operator)], self.value(left), self.value(right))
+            case ast.BinOp(left, operator, right):
+                return binary(operator_symbol(operator), self.value(left), self.value(right))
             case ast.UnaryOp(ast.Not(), operand):
                 return _not(self.condition(operand))
             case ast.UnaryOp(operator, operand):
@@ -96,11 +99,13 @@ class Expressions:
                 return self._choice(condition, self.value(yes), self.value(no))
             case ast.NamedExpr(ast.Name(name), assigned):
                 value = self.value(assigned)
-                variable = self.variables.write(name, value.type)
+                variable = self.variables.target(name, value.type)
                 assignment = Value(
                     f"({variable.code} = {self.java.convert(value, variable.type).code})", variable.type
                 )
                 return self.java.convert(assignment, value.type)
+            case ast.Lambda():
+                return self.inner_function(node)
             case ast.Call():
                 return self._call(node)
         raise Untranslatable(f"`{ast.unparse(node)}`")
@@ -141,6 +146,10 @@ class Expressions:
 
     def _choice(self, test: Value, yes: Value, no: Value) -> Value:
         kind = common(yes.type, no.type)
+        if isinstance(kind, Known) and not any(part.has_effects for part in (test, yes, no)):
+            return yes
+        if isinstance(kind, Known):
+            raise Untranslatable("a conditional expression between calls that give nothing")
         yes, no = self.java.convert(yes, kind), self.java.convert(no, kind)
         result = choice(test, yes, no, kind)
         return replace(result, natural=yes.natural and no.natural)
@@ -165,7 +174,7 @@ class Expressions:
             else:
                 test = self.java.call(library.contains, right, left)
         elif not isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
-            return compare(OPERATORS[type(operator)], left, right)
+            return compare(operator_symbol(operator), left, right)
         elif isinstance(left.type, Known) and isinstance(right.type, Known):
             test = literal(left.type == right.type)
         elif NONE in (left.type, right.type):
@@ -175,26 +184,27 @@ class Expressions:
         return _not(test) if isinstance(operator, ast.NotIn | ast.IsNot | ast.NotEq) else test
 
     def is_local(self, name: str) -> bool:
-        return name in self.variables.storage or name in self.function.__code__.co_varnames
+        code = self.function.__code__
+        return name in self.variables.storage or name in code.co_varnames + code.co_cellvars
 
     def outside(self, node: ast.expr) -> tuple[Any] | None:
         """The Python object that a name or a dotted name from outside the function stands for."""
         if isinstance(node, ast.Name) and not self.is_local(node.id):
-            cells = dict(
-                zip(self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True)
-            )
-            if node.id in cells:
-                return (cells[node.id].cell_contents,)
-            for scope in (self.function.__globals__, vars(builtins)):
-                if node.id in scope:
-                    return (scope[node.id],)
-            raise Untranslatable(f"the unknown name {node.id}")
+            if node.id not in self._outer:
+                raise Untranslatable(f"the unknown name {node.id}")
+            return (self._outer[node.id],)
         if isinstance(node, ast.Attribute) and (owner := self.outside(node.value)):
-            if isinstance(owner[0], np.ndarray | np.void):
-                return None
-            if hasattr(owner[0], node.attr):
-                return (getattr(owner[0], node.attr),)
+            is_data = isinstance(owner[0], np.ndarray | np.void)
+            return None if is_data or not hasattr(owner[0], node.attr) else (getattr(owner[0], node.attr),)
         return None
+
+    def calls(self, node: ast.expr, function: object) -> bool:
+        return isinstance(node, ast.Call) and (self.outside(node.func) or [None])[0] is function
+
+    def inner_function(self, node: ast.FunctionDef | ast.Lambda) -> Value:
+        if node not in self._inner:
+            self._inner[node] = lifted(self.function, node, self.function.__code__.co_cellvars)
+        return Value("null", Known(self._inner[node]))
 
     def _constant(self, node: ast.expr, python: Any) -> Value:
         if isinstance(python, Enum):
@@ -215,70 +225,18 @@ class Expressions:
         if kind in (INT, INDEX) and name == "value":  # of an enum
             return owner
         if isinstance(kind, ArrayOf | SliceOf):
-            shape = []
-            while isinstance(owner.type, ArrayOf | SliceOf):
-                shape.append(self.length(owner))
-                owner = self.item(owner, literal(0))
-            if name in ("shape", "size"):
-                return (
-                    self.java.tuple_of(shape)
-                    if name == "shape"
-                    else reduce(lambda a, b: binary("*", a, b), shape)
-                )
-            if name == "ndim":
-                return literal(len(shape))
-            if name in ("dtype", "itemsize"):
-                dtype = np.dtype(number_type(owner).name)
-                return self.java.built(dtype if name == "dtype" else dtype.itemsize)
+            return arrays.attribute(self.variables, owner, name)
         raise Untranslatable(f"the attribute {name} of {describe(kind)}")
 
-    def _subscript(self, owner: Value, index: ast.expr) -> Value:
+    def _subscript(self, owner: Value, node: ast.expr) -> Value:
         owner = present(owner)
-        if not isinstance(index, ast.Slice):
-            return self.item(owner, self.value(index))
-        if index.step or not isinstance(owner.type, ArrayOf | SliceOf):
-            raise Untranslatable(f"the slice [{ast.unparse(index)}] of {describe(owner.type)}")
-        start = self.value(index.lower) if index.lower else literal(0)
-        stop = self.value(index.upper) if index.upper else Value("Long.MAX_VALUE", INT)
-        whole = self.java.convert(owner, SliceOf(owner.type.item))
-        return call(f"{whole.within(ATOM)}.slice", whole.type, coerced(start, INT), coerced(stop, INT))
-
-    def length(self, value: Value) -> Value:
-        value = present(value)
-        if isinstance(value.type, TupleOf):
-            return literal(len(value.type.items))
-        if not isinstance(value.type, ArrayOf | SliceOf):
-            raise Untranslatable(f"{describe(value.type)} in place of an array or a tuple")
-        return Value(f"{value.within(ATOM)}.length", INDEX, natural=True)
-
-    def item(self, owner: Value, index: Value) -> Value:
+        if isinstance(node, ast.Slice) and not node.step:
+            start, stop = (self.value(bound) if bound else None for bound in (node.lower, node.upper))
+            return arrays.sliced(self.java, owner, start, stop)
+        index = self.value(node)
         if isinstance(owner.type, RecordOf) and isinstance(index.type, Known):
             return self._attribute(owner, index.type.value)
-        length = self.length(owner)
-        if number_type(index).is_float:
-            raise Untranslatable("a float as an index")
-        if isinstance(owner.type, TupleOf):
-            if index.constant is not None and -length.constant <= index.constant < length.constant:
-                return self.java.items(owner)[int(index.constant)]
-            item = common(*owner.type.items)
-            owner = self.java.convert(owner, TupleOf((item,) * length.constant))
-            owner = Value(f"({owner.code})" if owner.items else owner.within(ATOM), ArrayOf(item))
-        assert isinstance(owner.type, ArrayOf | SliceOf)
-        natural = index.natural or number_type(index).name.startswith("uint")
-        again = owner
-        if not natural or isinstance(owner.type, SliceOf):
-            owner, again = self.variables.reusable(owner)
-        if natural:
-            index = cast(index, INDEX)
-        else:
-            index = call(
-                "Py.at", INDEX, coerced(index, INT), length if length.constant else self.length(again)
-            )
-        if isinstance(again.type, SliceOf):
-            place = binary("+", Value(f"{again.within(ATOM)}.start", INDEX), index)
-            return Value(f"{owner.within(ATOM)}.array[{place.code}]", again.type.item)
-        assert isinstance(again.type, ArrayOf)
-        return Value(f"{owner.within(ATOM)}[{index.code}]", again.type.item)
+        return arrays.item(self.variables, owner, index)
 
     def _spread(self, nodes: Sequence[ast.expr]) -> list[Value]:
         values = []
@@ -311,52 +269,36 @@ class Expressions:
         arguments += self._spread(node.args)
         keywords = {str(keyword.arg): self.value(keyword.value) for keyword in node.keywords}
         function = library.STAND_INS.get(function, function)
+        if function in self._inner.values():
+            keywords |= {name: self.variables.read(name) for name in function.captured}
 
-        if writer := self._special(function):
-            if keywords:
-                raise Untranslatable(f"{ast.unparse(node.func)} with a keyword")
+        if (writer := self._writer(function)) and not keywords:
             return writer(*arguments)
         if isinstance(function, type) and issubclass(function, tuple):
             return self.java.tuple_of(self.java.bound(function, arguments, keywords), function)
-        if not isinstance(function, FunctionType) or function.__module__.partition(".")[0] in (
-            "numpy",
-            "random",
+        if (
+            not isinstance(function, FunctionType)
+            or str(function.__module__).partition(".")[0] in _NOT_KERNELS
         ):
             raise Untranslatable(f"the call of {ast.unparse(node.func)}")
         return self.java.call(function, *arguments, **keywords)
 
-    def _special(self, function: Any) -> Callable[..., Value] | None:
+    def _writer(self, function: Any) -> Callable[..., Value] | None:
         """What writes the call of a function that has no Python to translate."""
-        if isinstance(function, EnumType):
-            return present
-        special: dict[Any, Callable[..., Value]] = {len: self.length, bool: self._truth, clear: self._clear}
-        special |= {copy_into: lambda target, source: self.copy(target, source)}
-        special |= {
-            min: lambda *values: self.extreme("min", values),
-            max: lambda *values: self.extreme("max", values),
+        writers: dict[Any, Callable[..., Value]] = {
+            len: arrays.length,
+            bool: self._truth,
+            min: partial(self._extreme, "min"),
+            max: partial(self._extreme, "max"),
+            clear: lambda record: arrays.copied(self.java, record, self.java.blank(record.type)),
+            copy_into: partial(arrays.copied, self.java),
         }
-        return special.get(function) or FUNCTIONS.get(function)
+        return present if isinstance(function, EnumType) else writers.get(function) or FUNCTIONS.get(function)
 
-    def extreme(self, name: str, values: Sequence[Value]) -> Value:
+    def _extreme(self, name: str, *values: Value) -> Value:
         if len(values) == 1 and not isinstance(values[0].type, TupleOf):
             return self.java.call(library.least if name == "min" else library.greatest, values[0])
         return extreme(name, *(values if len(values) > 1 else self.unpacked(values[0])))
-
-    def _clear(self, record: Value) -> Value:
-        if not isinstance(record.type, RecordOf):
-            raise Untranslatable(f"clearing {describe(record.type)}")
-        return self.copy(record, self.java.blank(record.type))
-
-    def copy(self, target: Value, source: Value) -> Value:
-        """Records and arrays are assigned by their contents."""
-        source = present(source)
-        if target.type == source.type and not isinstance(target.type, SliceOf):
-            return call("Py.copy", NONE, target, source)
-        if isinstance(target.type, RecordOf):
-            raise Untranslatable(f"assigning {describe(source.type)} to a record of another kind")
-        return self.java.call(
-            library.fill if isinstance(source.type, Number) else library.copy_items, target, source
-        )
 
 
 def _not(test: Value) -> Value:

@@ -1,6 +1,7 @@
 """Library functions that Java lacks, written in the Python that translates."""
 
 import math
+import random
 from collections.abc import Callable
 from typing import Any
 
@@ -41,6 +42,23 @@ def _sign(number: Any) -> Any:
 
 def _clip(number: Any, low: Any, high: Any) -> Any:
     return min(max(number, low), high)
+
+
+def _uniform(low: Any = 0.0, high: Any = 1.0) -> Any:
+    return low + (high - low) * random.random()
+
+
+def _randrange(low: Any, high: Any = None) -> Any:
+    return int(random.random() * low) if high is None else low + int(random.random() * (high - low))
+
+
+def _randint(low: Any, high: Any) -> Any:
+    return _randrange(low, high + 1)
+
+
+def _normal(mean: Any = 0.0, spread: Any = 1.0) -> Any:
+    """The Box-Muller transform."""
+    return mean + spread * math.sqrt(-2 * np.log(1 - random.random())) * math.cos(math.tau * random.random())
 
 
 def _sum(numbers: Any, start: Any = 0) -> Any:
@@ -104,6 +122,10 @@ _STANDS_FOR: dict[Callable[..., Any], list[Any]] = {
     _round: [round],
     _sign: [np.sign],
     _clip: [np.clip],
+    _uniform: [random.uniform, np.random.uniform],
+    _randrange: [random.randrange, np.random.randint],
+    _randint: [random.randint],
+    _normal: [random.gauss, random.normalvariate, np.random.normal, np.random.randn],
     _sum: [sum, np.sum],
     _mean: [np.mean],
     _argmax: [np.argmax],

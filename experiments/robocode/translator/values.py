@@ -66,8 +66,8 @@ class Value:
 
     @property
     def has_effects(self) -> bool:
-        """It assigns or calls a kernel. Kernels are the only methods called without a class's name."""
-        return bool(re.search(r"(?<![\w.])(?<!new )\w+\(| = ", self.code))
+        """It assigns, draws a random number, or calls a kernel: a method without a class's name."""
+        return bool(re.search(r"(?<![\w.])(?<!new )\w+\(|Math\.random| = ", self.code))
 
 
 def literal(number: Any) -> Value:

@@ -1,13 +1,16 @@
-"""A function's local variables.
+"""A function's local variables, and the lines of Java written for it so far.
 
 In Python a name can change its type from line to line, while a Java variable has one. So each name has a
 type at the present line, in the `flow`, and is stored in a variable wide enough for all its numbers.
 """
 
+import ast
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from tankq.experiments.robocode.translator.declarations import Declarations
 from tankq.experiments.robocode.translator.types import (
+    BOOL,
     UINT,
     Known,
     Number,
@@ -34,21 +37,23 @@ def merged(*flows: Flow | None) -> Flow | None:
 
 
 class Variables:
-    def __init__(self, java: Declarations) -> None:
-        self.java = java
+    def __init__(self, java: Declarations, function: ast.FunctionDef) -> None:
+        self.java, self.function = java, function
         self.storage: dict[str, list[Type]] = {}  # grows from pass to pass over the function
         self.start_pass()
 
     def start_pass(self) -> None:
+        self.lines: list[str] = []
         self.flow: Flow = {}
-        self.fixed: dict[str, Value] = {}  # the counters of the loops that are open
-        self.undeclared: dict[str, Type] = {}  # by Java name
+        self.counters: dict[str, Value] = {}  # the names that stand for the counter of an open loop
+        self.scope: Sequence[ast.AST] = ()  # from the statement in hand to the end of its block
+        self._undeclared: dict[str, Type] = {}
         self._names = Names()
-        self._java_names: dict[tuple[str, int], str] = {}
+        self._java_names: dict[tuple[str, object], str] = {}
 
     def read(self, name: str) -> Value:
-        if name in self.fixed:
-            return self.fixed[name]
+        if name in self.counters:
+            return self.counters[name]
         if name not in self.flow:
             raise Untranslatable(f"{name}, which is used before it has a value")
         kind = self.flow[name]
@@ -60,40 +65,113 @@ class Variables:
         variable = self._variable(name, kind)
         return cast(variable, kind) if isinstance(kind, Number) else self.java.convert(variable, kind)
 
-    def write(self, name: str, kind: Type) -> Value:
-        """The variable that takes a value of this type."""
+    def target(self, name: str, kind: Type) -> Value:
+        """The variable that is about to take a value of this type."""
         self.flow[name] = widened(kind)
         return self._variable(name, widened(kind))
 
-    def _variable(self, name: str, kind: Type) -> Value:
-        storage = self.storage.setdefault(name, [])
-        place = next((place for place, held in enumerate(storage) if _shares(held, kind)), len(storage))
-        storage[place : place + 1] = [unified(storage[place], kind) or kind if place < len(storage) else kind]
-        if (name, place) not in self._java_names:
-            self._java_names[name, place] = self.new_name(name)
-            if not isinstance(storage[place], Known):
-                self.undeclared[self._java_names[name, place]] = storage[place]
-        return Value(self._java_names[name, place], storage[place])
+    def write(self, name: ast.Name, value: Value) -> None:
+        variable = self.target(name.id, value.type)
+        value = self.hold(value) if isinstance(value.type, Known) else value
+        if not isinstance(variable.type, Known):
+            declares = variable.code in self._undeclared and self._starts_scope(name)
+            left = self._declared(variable) if declares else variable.code
+            self.lines.append(f"{left} = {self.java.convert(value, variable.type).code};")
+
+    def parameter(self, name: str, kind: Type) -> str | None:
+        """Its declaration, if it takes room in Java."""
+        variable = self.target(name, kind)
+        if isinstance(kind, Known):
+            self.write(ast.Name(name), Value("null", kind))
+            return None
+        if variable.type == kind:
+            return self._declared(variable)
+        given = Value(self.new_name(f"given_{name}"), kind)
+        self.write(ast.Name(name), given)
+        return f"{self.java.java_type(kind)} {given.code}"
+
+    def hold(self, value: Value) -> Value:
+        """Work a value out now, for use after other statements."""
+        if isinstance(value.type, Known):
+            self.lines += [f"{value.code};"] * value.has_effects
+            return Value("null", value.type)
+        if value.constant is not None or value.code in self.java.members:
+            return value
+        name = self.new_name("held")
+        self.lines.append(f"{self.java.java_type(value.type)} {name} = {value.code};")
+        return Value(name, value.type, natural=value.natural)
+
+    def reusable(self, value: Value) -> tuple[Value, Value]:
+        """A value for its first use in an expression and for later ones, so that its effects happen once."""
+        if not value.has_effects:
+            return value, value
+        name = self.new_name("held")
+        self._undeclared[name] = value.type
+        return Value(f"({name} = {value.code})", value.type), Value(name, value.type)
+
+    def declarations(self) -> list[str]:
+        """For the top of the method: the variables that could not be declared where they are first set."""
+        return [
+            f"{self.java.java_type(kind)} {name} = {_zero(kind)};" for name, kind in self._undeclared.items()
+        ]
 
     def new_name(self, wanted: str) -> str:
         return self._names.new(camel_case(wanted))
 
-    def loop_name(self, wanted: str, depth: int) -> str:
-        """For a variable of a loop's own, which the loops beside it can use again."""
-        if (wanted, -depth - 1) not in self._java_names:
-            self._java_names[wanted, -depth - 1] = self.new_name(wanted)
-        return self._java_names[wanted, -depth - 1]
+    def name_for(self, wanted: str, use: object) -> str:
+        """The same for the same use, so that loops side by side can share a counter's name."""
+        if (wanted, use) not in self._java_names:
+            self._java_names[wanted, use] = self.new_name(wanted)
+        return self._java_names[wanted, use]
 
-    def reusable(self, value: Value) -> tuple[Value, Value]:
-        """A value for its first use and for later ones, so that its effects happen once."""
-        if not value.has_effects:
-            return value, value
-        name = self.new_name("held")
-        self.undeclared[name] = value.type
-        return Value(f"({name} = {value.code})", value.type), Value(name, value.type)
+    def only_counts(self, name: str) -> bool:
+        """Whether only loops give this name a value, and only their bodies read it."""
+        allowed: set[ast.Name] = set()
+        for loop in ast.walk(self.function):
+            if isinstance(loop, ast.For) and mentions(name, [loop.target]):
+                inside = mentions(name, loop.body)
+                if not all(isinstance(mention.ctx, ast.Load) for mention in inside):
+                    return False
+                allowed |= inside | mentions(name, [loop.target])
+        return allowed == mentions(name, self.function.body)
+
+    def _variable(self, name: str, kind: Type) -> Value:
+        storage = self.storage.setdefault(name, [])
+        if not any(_can_share(held, kind) for held in storage):
+            storage.append(kind)
+        place = next(place for place, held in enumerate(storage) if _can_share(held, kind))
+        storage[place] = unified(storage[place], kind) or kind
+        if isinstance(storage[place], Known):
+            return Value("null", storage[place])
+        if (name, place) not in self._java_names:
+            self._undeclared[self.name_for(name, place)] = storage[place]
+        return Value(self.name_for(name, place), storage[place])
+
+    def _declared(self, variable: Value) -> str:
+        del self._undeclared[variable.code]
+        return f"{self.java.java_type(variable.type)} {variable.code}"
+
+    def _starts_scope(self, name: ast.Name) -> bool:
+        """Whether this is the name's first mention, and the rest of the block holds all the others."""
+        is_parameter = any(
+            isinstance(part, ast.arg) and part.arg == name.id for part in ast.walk(self.function)
+        )
+        is_alone = mentions(name.id, self.scope[:1]) == {name}
+        holds_all = mentions(name.id, self.scope) == mentions(name.id, self.function.body)
+        return is_alone and holds_all and not is_parameter
 
 
-def _shares(held: Type, kind: Type) -> bool:
+def mentions(name: str, nodes: Iterable[ast.AST]) -> set[ast.Name]:
+    return {
+        part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name) and part.id == name
+    }
+
+
+def _can_share(held: Type, kind: Type) -> bool:
     both = unified(held, kind)
     loses_bits = UINT in (held, kind) and isinstance(both, Number) and both.is_float
     return both is not None and not loses_bits
+
+
+def _zero(kind: Type) -> str:
+    return "false" if kind == BOOL else "0" if isinstance(kind, Number) else "null"

@@ -4,6 +4,7 @@ import copy
 import inspect
 import json
 import math
+import random
 import subprocess
 from collections.abc import Sequence
 from enum import IntEnum
@@ -303,6 +304,37 @@ def calls(x, i):
 
 
 @case
+def inner_functions(x, i):
+    def shifted(value, by=1):
+        return value + by * x
+
+    halved = lambda value: value / 2 + i  # noqa: E731
+    first = shifted(i)
+    x *= 2
+    return first, shifted(halved(x), by=3), twice(lambda value: value * value, i)
+
+
+@case
+def matching(i, x):
+    match i:
+        case 0 | 1:
+            return float("inf")
+        case Side.LEFT if x > 0:
+            x = POWERS[1:][0]
+        case _:
+            assert x == x
+            for place, count in enumerate(range(9, i, -2), start=1):
+                x += place * count
+    return x
+
+
+@case
+def random_library(i):
+    draws = random.random(), random.uniform(0, 1), np.random.rand(), random.randint(1, 2) / 3  # noqa: NPY002
+    return 0 <= min(draws) < max(draws) < 1, random.randrange(i, i + 1), abs(random.gauss(0, 1)) < 9
+
+
+@case
 def words_that_java_keeps(x, i):
     double, new, Math, θ, a_b, aB, _ = x, i, 2, 3, 4, 5, 6
     return double + new, math.sin(Math), θ, a_b - aB, _
@@ -380,6 +412,10 @@ def library_call(x):
     return np.linalg.norm(x)
 
 
+def column(x):
+    return LARGE[:, 0][1]
+
+
 def wrong_argument(x):
     return sum(x)
 
@@ -391,6 +427,7 @@ def wrong_argument(x):
         (recursion, recursion, "calling itself"),
         (two_kinds, two_kinds, "sometimes an array and sometimes a number"),
         (library_call, library_call, "np.linalg.norm"),
+        (column, column, "the column"),
         (wrong_argument, wrong_argument, "a number in place of an array"),
     ],
 )
