@@ -278,5 +278,5 @@ class Agent(Policy):
             fill(self.weights, saved.arrays, file)
             adopt_weights(self.learner, self.q)
             self.learner.progress.steps = saved.experience
-        if not (self._loop and self._loop.restore(saved, file)):
+        if not (self._loop and self._loop.restore(saved)):
             self.learner.progress.in_episode = False

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -10,17 +9,15 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
-from tankq.agent.battle_loop import BattleLoop
-from tankq.agent.checkpoint import Checkpoint, fill
+from tankq.agent.battle_loop import learn_round
+from tankq.agent.checkpoint import Checkpoint
 from tankq.agent.learning import Learner, begin_episode, learn
 from tankq.agent.problem import Problem, wrappers_of
 from tankq.agent.tripwire import Tripwire, remove_tripwire, tripwire_on
 from tankq.core.errors import TankqError
 from tankq.core.jit import bind
 from tankq.core.state import Array
-from tankq.env.battle import BATTLE
 from tankq.env.gym_env import TankBattle
-from tankq.env.players import name_of
 
 # Plays on to a number of steps, or to the episode's end, and then returns its outcome.
 Play = Callable[[int], int | None]
@@ -58,9 +55,7 @@ class EnvLoop:
 
         yield (
             begin,
-            self._compiled(learner, take_in, seen)
-            if self._battle
-            else self._in_python(learner, take_in, seen),
+            self._compiled(learner) if self._battle else self._in_python(learner, take_in, seen),
         )
         self._tripwire = Tripwire(self.env)
 
@@ -98,42 +93,25 @@ class EnvLoop:
 
         return play
 
-    def _compiled(self, learner: Learner, take_in: Callable[[Any, Any], None], seen: Array) -> Play:
+    def _compiled(self, learner: Learner) -> Play:
         assert self._battle
         match = self._battle.match
-        compiled = BattleLoop(match, learner)
-        in_python = (
-            None if all(map(compiled.can_seat, match.opponents)) else self._in_python(learner, take_in, seen)
-        )
-
-        def play(stop: int) -> int | None:
-            if in_python and not compiled.can_seat(match.players[1]):
-                return in_python(stop)
-            return match.result()["outcome"] if compiled.run(stop) else None
-
-        return play
+        play_round = bind(learn_round, match.battle, learner, match.observation, then=(0,))
+        return lambda stop: match.result()["outcome"] if play_round(stop) else None
 
     def setup(self) -> str:
-        if not self._battle:
-            return ""
-        match = self._battle.match
-        opponents = list(map(name_of, match.opponents))
-        return repr((opponents, match.shares, match.rewards, match.max_ticks, len(match.shelf)))
+        return self._battle.match.setup() if self._battle else ""
 
     def snapshot(self) -> dict[str, Array]:
         """The battles in progress, if they are still the learner's. Other envs cannot be saved."""
         if self._battle and self._seeded and self._undisturbed:
-            return {"battle": self._battle.match.snapshot()}
+            return self._battle.match.snapshot()
         return {}
 
-    def restore(self, saved: Checkpoint, file: Path) -> bool:
+    def restore(self, saved: Checkpoint) -> bool:
         """Whether the saved battles could be carried on."""
-        same = "battle" in saved.arrays and saved.arrays["battle"].dtype.descr == BATTLE.descr
-        if not (self._battle and saved.setup == self.setup() and same):
+        if not (self._battle and saved.setup == self.setup() and self._battle.match.restore(saved.arrays)):
             return False
-        state = self._battle.match.snapshot()
-        fill({"battle": state}, saved.arrays, file)
-        self._battle.match.restore(state)
         self._battle.playing = self._seeded = True
         self._tripwire = Tripwire(self.env)
         return True

@@ -54,10 +54,8 @@ def features_of(policy: Policy, levels: int = 1) -> list[Feature]:
 def branches_of(policy: Policy) -> dict[str, tuple[str, ...]]:
     """The names of the options in each part of an action. Outside the battle they are numbers."""
     problem = policy.problem
-    if problem.actions:
-        from tankq.env.robot.actions import action_set
-
-        return action_set(problem.actions).branches
+    if problem.design:
+        return problem.design.branches
     if len(problem.branches) == 1:
         return {"action": tuple(f"action {problem.first_action + at}" for at in range(problem.branches[0]))}
     return {f"part {at}": tuple(map(str, range(size))) for at, size in enumerate(problem.branches, 1)}

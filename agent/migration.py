@@ -40,7 +40,7 @@ _RAW_ACTIONS = {
     "gun": ("-10°", "-3°", "-1°", "+0°", "+1°", "+3°", "+10°"),
     "fire": ("hold", "fire"),
 }
-_NAMES = {"tactical": (_FEATURES, _ACTIONS), "raw": (_RAW_FEATURES, _RAW_ACTIONS), None: ((), {})}
+_NAMES = {"tactical": (_FEATURES, _ACTIONS), "raw": (_RAW_FEATURES, _RAW_ACTIONS)}
 _OLD_REPLAY = "transitions", "observations", "next_observations"
 
 
@@ -50,8 +50,11 @@ def settings_from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def problem_from_format_1(problem: dict[str, Any]) -> dict[str, Any]:
-    features, actions = _NAMES[problem["actions"]]
-    return {"features": features, "action_names": tuple(actions.values()), "altered_by": ()} | problem
+    rest, design = dict(problem), None
+    if name := rest.pop("actions"):
+        features, branches = _NAMES[name]
+        design = {"name": name, "ticks": 4, "features": features, "branches": branches}
+    return rest | {"design": design, "altered_by": ()}
 
 
 def replay_from_format_1(arrays: dict[str, NDArray[Any]], actions: int) -> dict[str, NDArray[Any]]:

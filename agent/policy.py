@@ -14,13 +14,15 @@ from numpy.typing import ArrayLike
 from tankq.agent.checkpoint import Checkpoint, checkpoint_file
 from tankq.agent.observations import flat_observation
 from tankq.agent.problem import Problem
-from tankq.agent.q_function import QFunction, evaluate_rows, new_q_function, weights_of
+from tankq.agent.q_function import QFunction, best_action, evaluate_rows, new_q_function, weights_of
 from tankq.agent.q_table import Entries, visited_entries
 from tankq.agent.settings import Settings
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.core.jit import bind
 from tankq.core.state import Array
+from tankq.env.robot.designs import find_design
+from tankq.env.robot.interface import DesignInfo, Robot
 
 _EVALUATING = threading.Lock()  # a Q-function has one working space
 
@@ -54,16 +56,27 @@ class Policy:
             np.asarray(part)[...] = arrays[name]
 
     @property
-    def actions(self) -> str:
-        """The battle's action set that it plays with."""
-        problem = self.problem
-        if problem.actions is None or problem.altered_by:
+    def design(self) -> DesignInfo:
+        """What it sees and does in the battle."""
+        if self.problem.design is None or self.problem.altered_by:
             raise TankqError(
-                f"{self.name} was made for {problem}, not the plain battle: give another player."
+                f"{self.name} was made for {self.problem}, not the plain battle: give another player."
             )
-        if difference := problem.difference(Problem.battle(problem.actions)):
-            raise TankqError(f"{self.name} was made for {difference}: train it again.")
-        return problem.actions
+        return self.problem.design
+
+    @property
+    def robot(self) -> Robot:
+        return find_design(self.design)
+
+    @property
+    def actions(self) -> str:
+        return self.design.name
+
+    @property
+    def compiled_act(self) -> tuple[Callable[[QFunction, Array], int], QFunction] | None:
+        """A kernel that a battle can call in place of `act`, and its weights."""
+        is_plain = type(self).act is Policy.act and "act" not in vars(self)
+        return (best_action, self.q) if is_plain else None
 
     @property
     def experience(self) -> int:

@@ -12,7 +12,8 @@ from tankq.agent.observations import Axis, describe_space, described_space, flat
 from tankq.agent.settings import BATTLE_ID
 from tankq.core.errors import TankqError, unknown_name
 from tankq.env.gym_env import TankBattle
-from tankq.env.robot.actions import action_set
+from tankq.env.robot.designs import AnyDesign, find_design
+from tankq.env.robot.interface import DesignInfo
 
 BATTLE_LEVELS = 4
 # These hand on observations and actions as they are.
@@ -36,17 +37,14 @@ class Problem:
     observation_size: int  # when flattened
     branches: tuple[int, ...]  # the size of each part of an action
     first_action: int = 0
-    actions: str | None = None  # the battle's action set, unless a wrapper alters observations or actions
-    features: tuple[str, ...] = ()  # and then the names of the observations
-    action_names: tuple[tuple[str, ...], ...] = ()  # and of each branch's options
+    design: DesignInfo | None = None  # the battle's, unless a wrapper alters observations or actions
     altered_by: tuple[str, ...] = ()  # wrappers without which the agent would not play as it learned to
     space: list[Any] | None = field(default=None, compare=False, repr=False)  # see `describe_space`
 
     @classmethod
-    def battle(cls, actions: str) -> "Problem":
-        chosen = action_set(actions)
-        names = chosen.features, tuple(chosen.branches.values())
-        return cls(BATTLE_ID, len(chosen.features), chosen.shape, 0, actions, *names)
+    def battle(cls, design: AnyDesign) -> "Problem":
+        info = design if isinstance(design, DesignInfo) else find_design(design).design
+        return cls(BATTLE_ID, len(info.features), info.shape, design=info)
 
     @classmethod
     def of(cls, env: gymnasium.Env[Any, Any]) -> "Problem":
@@ -68,7 +66,7 @@ class Problem:
             declared = gymnasium.ObservationWrapper | gymnasium.ActionWrapper
             # What any other wrapper does to a battle, the agent sees as it learns.
             if observed == core.observation_space and not any(isinstance(each, declared) for each in opaque):
-                return cls.battle(core.match.actions[0])
+                return cls.battle(core.design)
         return cls(
             name,
             flat_size(observed, name),
@@ -83,9 +81,24 @@ class Problem:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Problem":
-        tuples: dict[str, Any] = {name: tuple(saved[name]) for name in ("branches", "features", "altered_by")}
-        tuples["action_names"] = tuple(map(tuple, saved["action_names"]))
-        return cls(**saved | tuples)
+        parts: dict[str, Any] = {name: tuple(saved[name]) for name in ("branches", "altered_by")}
+        parts["design"] = saved["design"] and DesignInfo.from_json(saved["design"])
+        return cls(**saved | parts)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the observations, if they have any."""
+        return self.design.features if self.design else ()
+
+    @property
+    def action_names(self) -> tuple[tuple[str, ...], ...]:
+        """Of each branch's options."""
+        return tuple(self.design.branches.values()) if self.design else ()
+
+    @property
+    def actions(self) -> str | None:
+        """The name of the battle's design."""
+        return self.design.name if self.design else None
 
     @cached_property
     def observation_space(self) -> spaces.Space[Any]:
@@ -108,15 +121,20 @@ class Problem:
 
     def axes(self, features: tuple[str, ...], levels: int) -> list[Axis]:
         """How a table divides the observations."""
-        if features or self.features:
-            return [Axis(place, levels or BATTLE_LEVELS) for place in self.places(features)]
+        if features or self.design:
+            own_levels = self.design.levels if self.design else ()
+            return [Axis(at, levels or own_levels[at] or BATTLE_LEVELS) for at in self.places(features)]
         return table_axes(self.observation_space, levels, self.env_id)
 
     def difference(self, other: "Problem") -> str:
         """Why what was learned for this problem does not fit the other. Empty if it does, wrappers aside."""
-        sizes = [(p.env_id, p.observation_size, p.branches, p.first_action, p.actions) for p in (self, other)]
+        sizes = [
+            (p.env_id, p.observation_size, p.branches, p.first_action, not p.design) for p in (self, other)
+        ]
         if sizes[0] != sizes[1]:
             return f"{self}, not {other}"
+        if self.design and other.design and self.design.ticks != other.design.ticks:
+            return f"a battle with actions of {self.design.ticks} ticks, not {other.design.ticks}"
         ours, theirs = (sum(p.action_names, p.features) for p in (self, other))
         changed = (f"'{a}' where there is now '{b}'" for a, b in zip(ours, theirs, strict=True) if a != b)
         return next((f"a battle with {change}" for change in changed), "")

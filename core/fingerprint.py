@@ -33,7 +33,7 @@ def _describe(value: Any, names: tuple[str, ...], seen: dict[Any, int]) -> Itera
             return
         seen[visit] = len(seen)
     if isinstance(value, FunctionType):
-        names = tuple(_names(value.__code__))
+        names = tuple(names_in(value.__code__))
 
     parts = _parts(value, names)
     if parts is None:
@@ -114,8 +114,8 @@ def _is_library(value: Any) -> bool:
     return isinstance(value, BuiltinFunctionType | np.ufunc) or _home(value).partition(".")[0] in LIBRARIES
 
 
-def _names(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from names_in(constant)

@@ -33,9 +33,14 @@ def vector_kernel(function: Function) -> Function:
     return cast(Function, register_jitable(fastmath={"reassoc", "contract"}, **_INNER)(function))
 
 
-def entry(function: Function) -> Function:
+def checked_kernel(function: Function) -> Function:
+    """A `kernel` for users' code: it may allocate, and it raises on a bad index or a division by zero."""
+    return cast(Function, register_jitable(**CHECKED_OPTIONS)(function))
+
+
+def entry(function: Function, nogil: bool = False) -> Function:
     """A kernel that Python calls: compiled at first use and cached on disk."""
-    compiled = numba.njit(fastmath=False, **_OUTER)(function)
+    compiled = numba.njit(fastmath=False, nogil=nogil, **_OUTER)(function)
     if USES_INTERNALS:
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
@@ -48,18 +53,18 @@ def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) 
     """
     if not USES_INTERNALS:
         return functools.partial(function, *state)
-    key = function, _kind((*state, *then))
+    key = function, kind_of((*state, *then))
     if key not in _COMPILED:
         _COMPILED[key] = cast(Any, function).compile(tuple(map(numba.typeof, (*state, *then))))
     return functools.partial(_COMPILED[key], *map(_bare, state))
 
 
-def _kind(value: Any) -> Any:
+def kind_of(value: Any) -> Any:
     """Tells apart what `numba.typeof` does, which takes milliseconds over a battle's record."""
     if isinstance(value, np.ndarray):
         return value.dtype, value.ndim, value.flags.num
     if isinstance(value, tuple):
-        return type(value), *map(_kind, value)
+        return type(value), *map(kind_of, value)
     return value.dtype if isinstance(value, np.void) else type(value)
 
 
@@ -100,4 +105,6 @@ except Exception:
 
 OPTIONS = PRIVATE_OPTIONS if USES_INTERNALS else PUBLIC_OPTIONS
 _INNER = OPTIONS | {"pipeline_class": Inner} if USES_INTERNALS else OPTIONS
+CHECKED_OPTIONS = _INNER | {"fastmath": False, "boundscheck": True, "error_model": "python"}
+CHECKED_OPTIONS |= {"_nrt": True} if USES_INTERNALS else {}
 _OUTER = OPTIONS | {"pipeline_class": Outer} if USES_INTERNALS else OPTIONS

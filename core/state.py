@@ -72,7 +72,12 @@ def new_untyped(dtype: np.dtype[Any]) -> AnyRecord:
     return np.zeros(1, dtype)[0]
 
 
-def clear(state: AnyRecord) -> None:
+def bytes_of(state: Record | Sequence[Record] | Array) -> Array:
+    """A view of its bytes, which copy far faster than its fields."""
+    return np.asarray(state).reshape(-1).view(np.uint8)
+
+
+def clear(state: Any) -> None:
     """Zero every field of a record, in Python or in a kernel."""
     for name in state.dtype.names:
         state[name] = 0

@@ -1,31 +1,35 @@
 """The battle as a Gymnasium env."""
 
-import math
-from collections.abc import Sequence
-from numbers import Real
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
-from tankq.env.battle import NO_ACTION
-from tankq.env.match import MAX_BATTLES, MAX_TICKS, Match, checked_action
+from tankq.env.match import FIELD, MAX_TICKS, Match
 from tankq.env.players import Opponent
-from tankq.env.robot.actions import TICKS_PER_STEP, action_set
-from tankq.env.robot.reward import DEFAULT_WEIGHTS
+from tankq.env.robot.assembly import ACTION_SETS
+from tankq.env.robot.designs import AnyDesign
+from tankq.env.rules import COOLING_RATE
+from tankq.env.seat import checked_action
 
 _PLAIN_INTEGERS = (int, np.int64)
 
 
 class TankBattle(gymnasium.Env[Array, Any]):
-    """A one-on-one round of Robocode 1.9.3.9 on an 800 × 600 field.
+    """A one-on-one round of Robocode 1.9.3.9.
 
     ```python
     env = gymnasium.make("tankq.env:TankBattle-v0", opponent="tracker", render_mode="rgb_array")
     ```
+
+    `field=(width, height)` and `cooling_rate` are Robocode's settings: 800 × 600 and 0.1 unless given.
+
+    ## Designs
+    `design` gives the tank other actions, observations and rewards than the default ones below. It is a
+    `Design`, the file of one, or a built-in name such as `"simple"`.
 
     ## Actions
     An action is held for 4 ticks, and the radar locks on by itself. `action_branches` gives the size of each
@@ -70,46 +74,54 @@ class TankBattle(gymnasium.Env[Array, Any]):
 
     def __init__(
         self,
-        opponent: Opponent | Sequence[Opponent] = "circler",
+        opponent: Opponent | Sequence[Opponent] | None = "circler",
         actions: str = "tactical",
-        rewards: dict[str, float] | None = None,
+        rewards: Mapping[str, float] | None = None,
         max_ticks: int = MAX_TICKS,
         battles: int = 1,
         render_mode: str | None = None,
+        *,
+        design: AnyDesign | None = None,
+        field: Sequence[float] = FIELD,
+        cooling_rate: float = COOLING_RATE,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
-        check_range("max_ticks", max_ticks, 1, 10**9, whole=True)
-        check_range("battles", battles, 1, MAX_BATTLES, whole=True)
+        if actions not in tuple(ACTION_SETS):
+            raise unknown_name("action set", actions, ACTION_SETS)
+        if design is not None and actions not in ("tactical", design):
+            raise TankqError(f"A design chooses its own actions: write Design(actions={actions!r}) in it.")
         self.match = Match(
             None,
             opponent,
-            actions=actions,
-            rewards=_weights(rewards or {}),
+            design=actions if design is None else design,
+            rewards=rewards,
             max_ticks=max_ticks,
             battles=battles,
+            field=field,
+            cooling_rate=cooling_rate,
         )
-        chosen = action_set(actions)
-        self.action_branches = chosen.shape
-        self.feature_names = chosen.features
-        self._action_count = chosen.size
-        self.action_space = gymnasium.spaces.Discrete(chosen.size)
-        self.observation_space = gymnasium.spaces.Box(-1, 1, (len(chosen.features),), np.float32)
+        self.design = info = self.match.robot.design
+        self.action_branches, self.feature_names = info.shape, info.features
+        self.action_space = gymnasium.spaces.Discrete(info.size)
+        self.observation_space = gymnasium.spaces.Box(-1, 1, (len(info.features),), np.float32)
         self.render_mode = render_mode
         self.playing = False
+        self.is_watched = render_mode == "human"  # so that the next step is played tick by tick, to be drawn
+        self._action_count, self._ticks = info.size, info.ticks
         self._viewer: Any = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is not None or not self.match.battle["round"]:
+        if seed is not None or not self.match.seats:
             self.match.start_battle(int(self.np_random.integers(2**63)))
         self.match.start_round()
         self.playing = True
         if self.render_mode == "human":
             self.render()
-        return self.match.observe(), {}
+        return self.match.observation.copy(), {}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self.playing:
@@ -117,20 +129,20 @@ class TankBattle(gymnasium.Env[Array, Any]):
         if type(action) not in _PLAIN_INTEGERS or not 0 <= int(action) < self._action_count:
             action = checked_action(action, self._action_count)
         match = self.match
-        if self.render_mode:
+        if self.is_watched:
+            self.is_watched = self.render_mode == "human"
             reward, terminated, truncated = self._view().step(action)
-        elif direct_step := match.direct_step:
-            reward, terminated, truncated = direct_step(action, NO_ACTION, TICKS_PER_STEP)
         else:
-            reward, terminated, truncated = match.step(action)
+            reward, terminated, truncated = match.compiled.step(action, self._ticks)
         if terminated or truncated:
             self.playing = False
-            return match.observation.copy(), reward, terminated, truncated, match.result()
+            return match.observation.copy(), reward, bool(terminated), bool(truncated), match.result()
         return match.observation.copy(), reward, False, False, {}
 
     def render(self) -> Any:
-        if not self.match.battle["round"]:
+        if not self.match.seats:
             raise gymnasium.error.ResetNeeded("There is nothing to draw yet: call reset() before render().")
+        self.is_watched = bool(self.render_mode)
         return self._view().render() if self.render_mode else None
 
     def _view(self) -> Any:
@@ -141,18 +153,11 @@ class TankBattle(gymnasium.Env[Array, Any]):
         return self._viewer
 
     def close(self) -> None:
+        self.playing = self.playing and not self.match.has_guest
+        self.match.close()
         if self._viewer is not None:
             self._viewer.close()
             self._viewer = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_viewer": None}
-
-
-def _weights(changes: dict[str, float]) -> dict[str, float]:
-    for name, weight in changes.items():
-        if name not in DEFAULT_WEIGHTS:
-            raise unknown_name("reward", name, DEFAULT_WEIGHTS)
-        if not isinstance(weight, Real) or not math.isfinite(weight):
-            raise TankqError(f"The reward weight {name} is {weight!r}: give a finite number.")
-    return DEFAULT_WEIGHTS | changes

@@ -1,197 +1,263 @@
 """A series of battles between players, driven from Python."""
 
-from collections.abc import Callable, Sequence
+import functools
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from numbers import Real
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tankq.core.errors import TankqError
-from tankq.core.jit import bind, entry
+from tankq.core.checks import check_range
+from tankq.core.errors import TankqError, unknown_name
+from tankq.core.jit import bind
+from tankq.core.links import link
 from tankq.core.rng import seed_from
-from tankq.core.state import AnyRecord, Array
-from tankq.env.battle import BATTLE, NO_ACTION, Driver, begin_round, observe_seat, step, summary
-from tankq.env.opponents.styles import random_variant
-from tankq.env.players import SCRIPTS, Opponent, Player, Policy, Script, mix
-from tankq.env.robot.actions import TICKS_PER_STEP, action_set
-from tankq.env.robot.python_robots import Robot, command, robot_failure
+from tankq.core.state import Array, bytes_of
+from tankq.env import rules
+from tankq.env.battle import NO_ACTION, Battle, begin_round, observe, step, summary
+from tankq.env.engine.tick import play_tick, start_round
+from tankq.env.players import Engine, Guest, Opponent, Player, Policy, Script, design_of, mix, name_of
+from tankq.env.robot.designs import AnyDesign, find_design
+from tankq.env.robot.interface import Robot
 from tankq.env.robot.reward import DEFAULT_WEIGHTS
-from tankq.env.robot.senses.memory import start_memory
-from tankq.env.rules import COOLING_RATE, FIELD_HEIGHT, FIELD_WIDTH, ROUNDS_PER_BATTLE
+from tankq.env.seat import Seat
 
 MAX_BATTLES = 256
 MAX_TICKS = 20_000  # far beyond any real round, which the inactivity rule ends
+FIELD = rules.FIELD_WIDTH, rules.FIELD_HEIGHT
+RESULT_KEYS = "outcome", "score", "enemy_score", "ticks", "return"
 
 
-_observe_seat = entry(observe_seat)
+class _Waiting(NamedTuple):
+    """A battle between two of its rounds."""
 
-
-@entry
-def _step(
-    state: Array, observation: Array, action: int, enemy_action: int, ticks: int
-) -> tuple[float, bool, bool]:
-    """An array of one battle is quicker to hand over than the battle itself."""
-    return step(state[0], action, enemy_action, ticks, observation)
+    seats: list[Seat]
+    progress: Array
 
 
 class Match:
     """Seats a player against an opponent, drawn from a mix for each battle of 35 rounds.
 
-    With no `player`, the first seat takes its actions from the caller of `step`. `battle` is the whole state.
-    With several `battles` in progress they take turns, round by round, and the others wait on the `shelf`.
+    A player or opponent that is None takes the actions of `design` from the caller. With several `battles`
+    in progress they take turns, round by round. `battle` and `seats` are the present one.
     """
 
     def __init__(
         self,
         player: Player | None,
-        opponent: Opponent | Sequence[Opponent],
+        opponent: Opponent | Sequence[Opponent] | None,
         *,
-        actions: str = "tactical",
-        rewards: dict[str, float] = DEFAULT_WEIGHTS,
+        design: AnyDesign = "tactical",
+        rewards: Mapping[str, float] | None = None,
         max_ticks: int = MAX_TICKS,
         battles: int = 1,
+        field: Sequence[float] = FIELD,
+        cooling_rate: float = rules.COOLING_RATE,
     ) -> None:
-        self.opponents, self.shares = mix(opponent)
+        check_range("max_ticks", max_ticks, 1, 10**9, whole=True)
+        check_range("battles", battles, 1, MAX_BATTLES, whole=True)
+        self.arena = rules.checked_arena(field, cooling_rate)
+        self.opponents: list[Any]
+        self.opponents, self.shares = ([None], [1.0]) if opponent is None else mix(opponent)
         self.players: list[Any] = [player, self.opponents[0]]
-        self.actions = [getattr(player, "actions", actions), "tactical"]
-        self.rewards, self.max_ticks = rewards, max_ticks
-        self.state = np.zeros(1, BATTLE)
-        varied = len(self.opponents) > 1 or self.opponents[0] == SCRIPTS["variants"]
-        self.shelf = np.zeros(battles if varied and battles > 1 else 0, BATTLE)  # by battle number, in a ring
-        self._seatings: dict[int, tuple[Any, ...]] = {}
-        self.observation = np.zeros(len(action_set(self.actions[0]).features), np.float32)
-        self.direct_step: Callable[..., Any] | None = None  # in a round that asks no policy or Python robot
-        self._policies: dict[int, Policy] = {}
-        self._robots: dict[int, Robot] = {}
+        self.robot = find_design(design)
+        self.rewards, self.max_ticks = dict(rewards or {}), max_ticks
+        if player is None:
+            _check_rewards(self.rewards, self.robot)
+        for each in (player, *self.opponents):
+            if isinstance(each, Policy):
+                design_of(each)  # so that one that cannot play is refused now
+        varied = len(self.opponents) > 1 or (isinstance(self.players[1], Script) and self.players[1].varied)
+        self.has_guest = any(isinstance(each, Guest) for each in (player, *self.opponents))
+        self.battle_count = battles if varied and not self.has_guest else 1
+        self.memory = np.zeros(Battle.dtype.itemsize, np.uint8)
+        self.observation = np.zeros(len(self.robot.design.features), np.float32)  # the caller's, in seat 0
+        self.seats: list[Seat] = []
+        self._waiting: dict[int, _Waiting] = {}  # by battle number, in a ring
+        self._engine: Engine | None = None
+        self._engine_links: list[object] = []
 
     @cached_property
-    def battle(self) -> AnyRecord:
-        return self.state[0]
+    def battle(self) -> Battle:
+        return self.memory.view(Battle.dtype)[0]  # type: ignore[no-any-return]
 
     @cached_property
-    def _compiled(self) -> SimpleNamespace:
+    def compiled(self) -> SimpleNamespace:
+        """The battle's entries, bound to it."""
         return SimpleNamespace(
-            step=bind(_step, self.state, self.observation, then=(NO_ACTION, NO_ACTION, TICKS_PER_STEP)),
+            step=bind(step, self.battle, then=(0, 0)),
             begin_round=bind(begin_round, self.battle),
-            observe=bind(_observe_seat, self.battle, then=(0, self.observation)),
-            summary=bind(summary, self.battle),
+            observe=bind(observe, self.battle, then=(0,)),
+            summary=bind(summary, self.battle, then=(0,)),
+            progress=bytes_of(self.battle.progress),
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {name: value for name, value in vars(self).items() if name not in ("battle", "_compiled")}
-        return kept | {"direct_step": None}
+        if self._engine:
+            raise TankqError("A battle in another engine cannot be copied: close it first.")
+        plain = {name: value for name, value in vars(self).items() if name not in ("battle", "compiled")}
+        return plain | {"_engine_links": []}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._link_engine()
+        self._sit(self.seats)
 
     def start_battle(self, series: int, number: int = 0) -> None:
         """Wipe all memory and seat the players. The series and the number decide all that is random."""
-        generator = np.random.default_rng([series, number])
-        _bytes(self.state).fill(0)
+        self.close()
+        generator, battle = np.random.default_rng([series, number]), self.battle
         if number == 0:
-            _bytes(self.shelf).fill(0)
-        battle = self.battle
-        battle["series"], battle["number"], battle["max_ticks"] = series, number, self.max_ticks
-        battle["world"]["arena"] = FIELD_WIDTH, FIELD_HEIGHT, COOLING_RATE
-        for name, weight in self.rewards.items():
-            battle["reward"][name] = weight
-        seed_from(battle["rng"], generator)
-        self.players[1] = self.opponents[generator.choice(len(self.opponents), p=self.shares)]
-        self.actions[1] = getattr(self.players[1], "actions", "tactical")
-        self._policies, self._robots, self.direct_step = {}, {}, None
-        for index in range(2):
-            self._seat(index, generator)
+            self._waiting.clear()
+        self.memory.fill(0)
+        battle.progress.series, battle.progress.number = np.uint64(series), number
+        battle.max_ticks, arena = self.max_ticks, battle.world.arena
+        arena.width, arena.height, arena.cooling_rate = self.arena
+        seed_from(battle.progress.rng, generator)
+        players = self.players[0], self.opponents[generator.choice(len(self.opponents), p=self.shares)]
+        observations = self.observation if players[0] is None else None, None
+        seats = [Seat(index, players[index], self.robot, observations[index]) for index in range(2)]
+        for seat in seats:
+            seat.start_battle(generator, self.rewards)
+        if guest := next((player for player in players if isinstance(player, Guest)), None):
+            self._engine = guest.open_engine(battle.world, players, generator)
+        self._link_engine()
+        self._sit(seats)
 
-    def _seat(self, index: int, generator: np.random.Generator) -> None:
-        seat, player = self.battle["seats"][index], self.players[index]
-        start_memory(seat["memory"])
-        seat["pilot"]["raw"] = self.actions[index] == "raw"
-        if isinstance(player, Script):
-            seat["driver"], seat["number"] = player.driver, player.number
-            if player.driver == Driver.RIVAL:
-                (player.style or random_variant(generator)).apply(seat["style"], seat["memory"])
-        elif player is None:
-            seat["driver"] = Driver.POLICY
-        elif isinstance(player, Policy) and not isinstance(player, type):
-            seat["driver"], self._policies[index] = Driver.POLICY, player
+    def _link_engine(self) -> None:
+        battle, engine = self.battle, self._engine
+        if engine:
+            self._engine_links = [
+                link(battle.place_tanks, None, fallback=engine.start_round),
+                link(battle.play_tick, None, fallback=engine.tick),
+            ]
         else:
-            try:
-                self._robots[index] = player() if isinstance(player, type) else player
-            except Exception as error:
-                raise robot_failure(player, error) from error
+            self._engine_links = [
+                link(battle.place_tanks, start_round, battle.world, battle.progress.rng),
+                link(battle.play_tick, play_tick, battle.world, battle.progress.rng),
+            ]
+
+    def _sit(self, seats: list[Seat]) -> None:
+        self.seats = seats
+        for seat in seats:
+            self.players[seat.index] = seat.player
+            seat.sit(self.battle)
 
     def start_round(self) -> None:
         """Begin the next round, in a new battle if this one is complete."""
-        battle = self.battle
-        if len(self.shelf) and battle["round"]:
-            self._switch_battle()
-        if battle["round"] == ROUNDS_PER_BATTLE:
-            self.start_battle(int(battle["series"]), int(battle["number"]) + max(len(self.shelf), 1))
-        self._compiled.begin_round()
-        self.direct_step = None if self._policies or self._robots else self._compiled.step
+        progress = self.battle.progress
+        if self.battle_count > 1 and progress.round:
+            slot = (self._set_aside() + 1) % self.battle_count
+            if waiting := self._waiting.get(slot):
+                self.compiled.progress[:] = waiting.progress
+                self._sit(waiting.seats)
+            else:
+                self.start_battle(int(progress.series), slot)
+        if progress.round >= rules.ROUNDS_PER_BATTLE:
+            self.start_battle(int(progress.series), int(progress.number) + self.battle_count)
+        self.compiled.begin_round()
 
-    def _switch_battle(self) -> None:
-        slot = (self._shelve() + 1) % len(self.shelf)
-        if self.shelf["round"][slot] == 0:
-            self.start_battle(int(self.battle["series"]), slot)
-        else:
-            _bytes(self.state)[:] = _bytes(self.shelf[slot : slot + 1])
-            self.players[1], self.actions[1], self._policies, self._robots = self._seatings[slot]
-
-    def _shelve(self) -> int:
-        slot = int(self.battle["number"]) % len(self.shelf)
-        _bytes(self.shelf[slot : slot + 1])[:] = _bytes(self.state)
-        self._seatings[slot] = self.players[1], self.actions[1], self._policies, self._robots
+    def _set_aside(self) -> int:
+        slot = int(self.battle.progress.number) % self.battle_count
+        self._waiting[slot] = _Waiting(self.seats, self.compiled.progress.copy())
         return slot
 
-    def snapshot(self) -> Array:
-        """Every battle in progress, the present one last."""
-        return np.concatenate([_bytes(self.shelf), _bytes(self.state)]).view(BATTLE)
+    def step(self, action: int = NO_ACTION, ticks: int | None = None) -> tuple[float, bool, bool]:
+        """Play up to `ticks`, or one of the first seat's steps. Returns its reward, terminated and truncated.
 
-    def restore(self, snapshot: Array) -> None:
-        """Carry on from a `snapshot`. A Python robot's own memory is not part of it."""
-        for battle in snapshot[snapshot["round"] > 0]:
-            self.start_battle(int(battle["series"]), int(battle["number"]))
-            if len(self.shelf):
-                self._shelve()
-        self.shelf[:], self.state[:] = snapshot[:-1], snapshot[-1:]
+        A reward comes with the tick that ends a step.
+        """
+        reward, terminated, truncated = self.compiled.step(
+            action, self.seats[0].ticks if ticks is None else ticks
+        )
+        return float(reward), bool(terminated), bool(truncated)
 
-    def observe(self, index: int = 0) -> Array:
-        observation = np.empty(len(action_set(self.actions[index]).features), np.float32)
-        self._compiled.observe(index, observation)
-        return observation
+    def play_rounds(self, rounds: int) -> list[dict[str, Any]]:
+        """The results of the next rounds."""
+        results = []
+        for _ in range(rounds):
+            self.start_round()
+            self.step(ticks=self.max_ticks)
+            results.append(self.result())
+        return results
 
-    def step(self, action: int = NO_ACTION, ticks: int = TICKS_PER_STEP) -> tuple[float, bool, bool]:
-        """Play up to `ticks` ticks and refresh `observation`. Returns reward, terminated and truncated."""
-        world = self.battle["world"]
-        total, terminated, truncated = 0.0, False, False
-        actions = [action, NO_ACTION]
-        while ticks > 0 and not (terminated or truncated):
-            into_step = int(world["time"]) % TICKS_PER_STEP
-            if into_step == 0:
-                for index, policy in self._policies.items():
-                    actions[index] = self._ask(policy, index)
-            for index, robot in self._robots.items():
-                command(robot, world["tanks"][index])
-            span = 1 if self._robots else min(ticks, TICKS_PER_STEP - into_step) if self._policies else ticks
-            reward, terminated, truncated = self._compiled.step(*actions, span)
-            total, ticks, actions = total + reward, ticks - span, [NO_ACTION, NO_ACTION]
-        return total, bool(terminated), bool(truncated)
+    def observe(self, seat: int = 0) -> Array:
+        self.compiled.observe(seat)
+        return self.seats[seat].observation.copy()
 
-    def _ask(self, policy: Policy, index: int) -> int:
-        return checked_action(policy.act(self.observe(index)), action_set(self.actions[index]).size)
+    def result(self, seat: int = 0) -> dict[str, Any]:
+        """The round from a seat's side: `outcome` 1, 0 or −1, Robocode's scores, ticks and return."""
+        return dict(zip(RESULT_KEYS, self.compiled.summary(seat), strict=True))
 
-    def result(self) -> dict[str, Any]:
-        """The round from the first seat's side: `outcome` 1, 0 or −1, Robocode scores, length and return."""
-        keys = "outcome", "score", "enemy_score", "ticks", "return"
-        return dict(zip(keys, self._compiled.summary(), strict=True))
+    def close(self) -> None:
+        """End a battle in another engine."""
+        engine, self._engine = self._engine, None
+        if engine:
+            self.battle.progress.round = rules.ROUNDS_PER_BATTLE
+            engine.close()
+
+    def setup(self) -> str:
+        """All that must be the same for a snapshot to be carried on."""
+        opponents, weights = list(map(name_of, self.opponents)), self.robot.rewards | self.rewards  # type: ignore[operator]
+        return repr((opponents, self.shares, weights, self.max_ticks, self.battle_count, self.arena))
+
+    def snapshot(self) -> dict[str, Array]:
+        """The battles in progress, as bytes. A Python robot's own memory is not part of it."""
+        if self.has_guest or not self.seats:
+            return {}
+        self._set_aside()
+        arrays = {"battle": self.memory[_SAVED_FROM:].copy(), "battle.layout": self._layout()}
+        for slot, (seats, progress) in sorted(self._waiting.items()):
+            arrays[f"battle.{slot}"] = progress
+            arrays |= {f"battle.{slot}.{seat.index}": seat.memory.copy() for seat in seats}
+        return arrays
+
+    def restore(self, arrays: Mapping[str, Array]) -> bool:
+        """Carry on from a `snapshot`, unless it is of records that are laid out differently now."""
+        slots = [slot for slot in range(self.battle_count) if f"battle.{slot}" in arrays]
+        if self.has_guest or not slots or arrays["battle"].shape != self.memory[_SAVED_FROM:].shape:
+            return False
+        self._waiting.clear()
+        waiting = {}
+        for slot in slots:
+            self.compiled.progress[:] = arrays[f"battle.{slot}"]
+            self.start_battle(int(self.battle.progress.series), int(self.battle.progress.number))
+            waiting[slot] = _Waiting(self.seats, arrays[f"battle.{slot}"].copy())
+        self._waiting = waiting
+        if not np.array_equal(arrays["battle.layout"], self._layout()):
+            self._waiting = {}
+            return False
+        for slot, (seats, _) in waiting.items():
+            for seat in seats:
+                seat.memory[:] = arrays[f"battle.{slot}.{seat.index}"]
+        self.memory[_SAVED_FROM:] = arrays["battle"]
+        self._sit(waiting[self.battle.progress.number % self.battle_count].seats)
+        return True
+
+    def _layout(self) -> Array:
+        states = [seat.robot.state.dtype for _, (seats, _) in sorted(self._waiting.items()) for seat in seats]
+        return np.frombuffer(b"".join(map(_layout_digest, (Battle.dtype, *states))), np.uint8)
 
 
-def _bytes(battles: Array) -> Array:
-    """Whole battles copy far faster as bytes than field by field."""
-    return battles.view(np.uint8)
+_SAVED_FROM: int = Battle.dtype.fields["progress"][1]  # type: ignore[index]  # the links before it are not
 
 
-def checked_action(action: Any, size: int) -> int:
-    number = np.asarray(action)
-    if number.shape != () or number.dtype.kind not in "iu" or not 0 <= number < size:
-        raise TankqError(f"Invalid action {action!r}: give a whole number from 0 to {size - 1}.")
-    return int(number)
+@functools.cache
+def _layout_digest(dtype: np.dtype[Any]) -> bytes:
+    return hashlib.sha256(str(dtype.descr).encode()).digest()[:8]
+
+
+def _check_rewards(weights: Mapping[str, float], robot: Robot) -> None:
+    for term, weight in weights.items():
+        if term not in robot.rewards and weight != DEFAULT_WEIGHTS.get(term):
+            if not robot.rewards:
+                raise TankqError(
+                    f"The design {robot.design.name} has its own reward: change that, not {term}."
+                )
+            raise unknown_name("reward", term, robot.rewards)
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise TankqError(f"The reward weight {term} is {weight!r}: give a finite number.")

@@ -2,46 +2,76 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
 
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
-from tankq.env.battle import Driver
-from tankq.env.opponents.samples import Sample
-from tankq.env.opponents.styles import HOLDOUTS, RIVALS, Style
-from tankq.env.robot.actions import action_set
-from tankq.env.robot.python_robots import Robot, robot_name
+from tankq.env.battle import Chooser
+from tankq.env.engine.state import World
+from tankq.env.opponents.samples import Sample, sample_robot
+from tankq.env.opponents.styles import HOLDOUTS, RIVALS, rival_robot
+from tankq.env.robot.designs import AnyDesign, find_design
+from tankq.env.robot.interface import DesignInfo, Robot
+from tankq.env.robot.python_robots import PythonRobot, robot_name
 
 
 @runtime_checkable
 class Policy(Protocol):
-    """Anything that picks actions. One made for raw actions says so with an attribute `actions = "raw"`."""
+    """Anything that picks actions. One that is not for the default tank says so by an attribute `design`."""
 
     def act(self, observation: Array) -> int: ...
 
 
+class Engine(Protocol):
+    """Plays a battle in place of the simulator: it takes the orders from a `World`, and fills in the rest."""
+
+    def start_round(self) -> None: ...
+    def tick(self) -> None: ...
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Guest(Protocol):
+    """A player that lives in another engine, where its battles are fought."""
+
+    def open_engine(self, world: World, players: Sequence[Any], generator: np.random.Generator) -> Engine: ...
+
+
 @dataclass(frozen=True)
 class Script:
-    """A compiled player. A rival without a style draws a new one for each battle."""
+    """A compiled player with no weights: a scripted robot, or a design with random or fixed actions."""
 
     name: str
-    driver: Driver
-    number: int = 0
-    style: Style | None = None
-    actions: str = "tactical"
+    robot: Robot
+    chooser: Chooser = Chooser.NONE
+    number: int = 0  # the fixed action
+    varied: bool = False  # it draws a new style for each battle
+
+    @property
+    def design(self) -> DesignInfo | None:
+        return self.robot.info
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return (_script, (self.name,)) if SCRIPTS.get(self.name) is self else super().__reduce_ex__(protocol)
 
 
-Player: TypeAlias = Script | Policy | Robot | type[Robot]
+Player: TypeAlias = Script | Policy | Guest | PythonRobot | type[PythonRobot] | type[Policy]
 Opponent: TypeAlias = str | Player
 
 SAMPLES = {sample.name.lower(): sample for sample in Sample}
 SCRIPTS = {
-    **{name: Script(name, Driver.SAMPLE, sample) for name, sample in SAMPLES.items()},
-    **{name: Script(name, Driver.RIVAL, style=style) for name, style in (RIVALS | HOLDOUTS).items()},
-    "variants": Script("variants", Driver.RIVAL),
+    **{name: Script(name, sample_robot(sample)) for name, sample in SAMPLES.items()},
+    **{name: Script(name, rival_robot(style)) for name, style in (RIVALS | HOLDOUTS).items()},
+    "variants": Script("variants", rival_robot(None), varied=True),
 }
 GROUPS = {"samples": tuple(SAMPLES), "rivals": tuple(RIVALS), "holdouts": tuple(HOLDOUTS)}
 NAMES = (*SCRIPTS, *GROUPS, "random", "fixed:N")
+
+
+def _script(name: str) -> Script:
+    return SCRIPTS[name]
 
 
 def plain_name(name: str) -> str:
@@ -53,16 +83,16 @@ def is_built_in(name: str) -> bool:
     return plain_name(name) in NAMES or plain_name(name).startswith("fixed:")
 
 
-def built_in(name: str, actions: str = "tactical") -> list[Script]:
-    """The player of that name, or the members of that group. `random` and `fixed:N` use the given actions."""
+def built_in(name: str, design: AnyDesign = "tactical") -> list[Script]:
+    """The player of that name, or the members of that group. `random` and `fixed:N` use the given design."""
     plain = plain_name(name)
     if plain == "random":
-        return [Script(plain, Driver.RANDOM, actions=actions)]
+        return [Script(plain, find_design(design), Chooser.RANDOM)]
     if plain.startswith("fixed:"):
-        number, size = plain.removeprefix("fixed:"), action_set(actions).size
-        if not number.isdecimal() or len(number) > 9 or int(number) >= size:
-            raise TankqError(f"There is no action '{number}': give fixed:0 to fixed:{size - 1}.")
-        return [Script(plain, Driver.FIXED, int(number), actions=actions)]
+        number, robot = plain.removeprefix("fixed:"), find_design(design)
+        if not number.isdecimal() or len(number) > 9 or int(number) >= robot.design.size:
+            raise TankqError(f"There is no action '{number}': give fixed:0 to fixed:{robot.design.size - 1}.")
+        return [Script(plain, robot, Chooser.FIXED, int(number))]
     if plain not in NAMES:
         raise unknown_name("opponent", name, NAMES)
     return [SCRIPTS[member] for member in GROUPS.get(plain, [plain])]
@@ -72,21 +102,29 @@ def name_of(player: Player) -> str:
     return str(getattr(player, "name", None) or robot_name(player))
 
 
+def design_of(player: object) -> Robot:
+    """The design that a player's actions are for. It is the default one if the player does not say."""
+    if isinstance(player, Script):
+        return player.robot if player.design else find_design("tactical")
+    said = getattr(player, "design", None) or getattr(player, "actions", None)
+    return find_design(said if isinstance(player, Policy) and isinstance(said, AnyDesign) else "tactical")
+
+
 def mix(opponents: Opponent | Sequence[Opponent]) -> tuple[list[Player], list[float]]:
     """The players in a mix, and their shares of the battles. Entries share equally, as do group members."""
     entries = [opponents] if isinstance(opponents, str) or not isinstance(opponents, Sequence) else opponents
     if not entries:
         raise TankqError("The list of opponents is empty: name at least one.")
-    shares: dict[int | str, tuple[Player, float]] = {}
+    shares: dict[int | Script, tuple[Player, float]] = {}
     for entry in entries:
-        if not (isinstance(entry, str | Script | Policy) or callable(entry)):
+        if not (isinstance(entry, str | Script | Policy | Guest) or callable(entry)):
             raise TankqError(
                 f"{entry!r} cannot be an opponent: give a name, a robot, or an object with act()."
             )
-        if isinstance(entry, type) and "__call__" not in dir(entry):
+        if isinstance(entry, type) and not {"__call__", "act"} & set(dir(entry)):
             raise TankqError(f"The class {entry.__name__} is no robot: give it a __call__(self, sight).")
         members: Sequence[Player] = built_in(entry) if isinstance(entry, str) else [entry]
         for member in members:
-            key = member.name if isinstance(member, Script) else id(member)
+            key = member if isinstance(member, Script) else id(member)
             shares[key] = member, shares.get(key, (member, 0.0))[1] + 1 / (len(members) * len(entries))
     return [player for player, _ in shares.values()], [share for _, share in shares.values()]

@@ -1,11 +1,16 @@
 """The constants and formulas of Robocode 1.9.3.9."""
 
 import math
+from collections.abc import Sequence
 
+from tankq.core.checks import check_range
+from tankq.core.errors import TankqError
 from tankq.core.jit import kernel
 from tankq.env.geometry import clamp
 
-FIELD_WIDTH, FIELD_HEIGHT, COOLING_RATE = 800.0, 600.0, 0.1  # unless a battle's `Arena` says otherwise
+FIELD_WIDTH, FIELD_HEIGHT, COOLING_RATE = 800, 600, 0.1  # unless a battle's `Arena` says otherwise
+MIN_SIDE, MAX_SIDE = 400, 5000  # Robocode's limits
+MIN_COOLING_RATE, MAX_COOLING_RATE = 0.1, 1.0
 TANK_SIZE = 36.0
 HALF_TANK = TANK_SIZE / 2
 BULLET_RADIUS = 3.0
@@ -29,6 +34,17 @@ INACTIVITY_DRAIN = 0.1
 SURVIVAL_POINTS, LAST_SURVIVOR_POINTS = 50.0, 10.0
 RAM_POINTS = 1.2
 BULLET_KILL_SHARE, RAM_KILL_SHARE = 0.2, 0.3
+
+
+def checked_arena(field: Sequence[float], cooling_rate: float) -> tuple[int, int, float]:
+    """The width, the height and the cooling rate."""
+    if isinstance(field, str) or not hasattr(field, "__len__") or len(field) != 2:
+        raise TankqError(f"field is {field!r}: give a width and a height, such as (800, 600).")
+    for name, side in zip(("width", "height"), field, strict=True):
+        whole = int(side) if isinstance(side, float) and side.is_integer() else side
+        check_range(f"The field's {name}", whole, MIN_SIDE, MAX_SIDE, whole=True)
+    check_range("cooling_rate", cooling_rate, MIN_COOLING_RATE, MAX_COOLING_RATE)
+    return int(field[0]), int(field[1]), float(cooling_rate)
 
 
 @kernel

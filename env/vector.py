@@ -1,6 +1,11 @@
 """Many battles as one Gymnasium vector env."""
 
-from collections.abc import Sequence
+import itertools
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,61 +16,109 @@ from numpy.typing import ArrayLike
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import entry
-from tankq.core.state import Array
-from tankq.env.battle import BATTLE, NO_ACTION, step
+from tankq.core.jit import bind, entry, kernel
+from tankq.core.links import Link, call, link
+from tankq.core.state import Array, Record, copy_into
+from tankq.env.battle import Battle, step
 from tankq.env.gym_env import TankBattle
-from tankq.env.robot.actions import TICKS_PER_STEP
+from tankq.env.robot.designs import find_design
 
 MAX_ENVS = 4096  # each battle has its own memory of habits, which is large
+MAX_THREADS = 256
+BATTLES_PER_THREAD = 24  # with fewer, waking a thread takes longer than it saves
+
+
+class Slot(Record):
+    """One battle's part in a step."""
+
+    step: Link
+    action: int
+    steps: int  # in this round
+    reward: float
+    terminated: bool
+    truncated: bool
+    batched: bool  # its next step is part of the compiled call
+    needs_python: bool  # to play its step or to end it
 
 
 class TankBattles(VectorEnv[Array, Array, Array]):
-    """`num_envs` of `TankBattle`, with its keyword arguments, stepped in one compiled call.
+    """`num_envs` of `TankBattle`, with its keyword arguments, stepped in compiled code on several `threads`.
 
     ```python
     envs = gymnasium.make_vec("tankq.env:TankBattle-v0", num_envs=64, opponent="rivals")
     ```
 
-    The results are exactly those of `SyncVectorEnv`. A battle whose round has ended ignores its next action
-    and starts the next round instead. `info` has an array for each key of a round's result, and under `_key`
-    the mask of the battles that it is for. Battles that are drawn, or whose opponent is a policy or a Python
-    robot, are stepped one by one.
+    The results are exactly those of `SyncVectorEnv`, on any number of threads. A battle whose round has ended
+    ignores its next action and starts the next round instead. `info` has an array for each key of a round's
+    result, and under `_key` the mask of the battles that it is for. `max_episode_steps` truncates a round as
+    `TimeLimit` does. With a policy or Python code in any seat, one thread plays all the battles.
     """
 
     metadata = TankBattle.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
-    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+    def __init__(
+        self,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        threads: int | None = None,
+        **options: Any,
+    ) -> None:
         check_range("num_envs", num_envs, 1, MAX_ENVS, whole=True)
+        if threads is None:
+            threads = max(min(num_envs // BATTLES_PER_THREAD, _usable_cores()), 1)
+        check_range("threads", threads, 1, MAX_THREADS, whole=True)
+        self._step_limit = 2**62 if max_episode_steps in (None, -1) else max_episode_steps
+        check_range("max_episode_steps", self._step_limit, 1, 2**62, whole=True)
+        if options.get("design") is not None:
+            options["design"] = find_design(options["design"])  # once, for all the battles
         self.envs = [TankBattle(**options) for _ in range(num_envs)]
         first = self.envs[0]
-        self.num_envs, self.render_mode = int(num_envs), first.render_mode
-        self.action_branches, self.feature_names = first.action_branches, first.feature_names
+        self.num_envs, self.threads, self.render_mode = int(num_envs), int(threads), first.render_mode
+        self.design, self.action_branches, self.feature_names = (
+            first.design,
+            first.action_branches,
+            first.feature_names,
+        )
         self.single_action_space, self.single_observation_space = first.action_space, first.observation_space
         self.action_space = batch_space(first.action_space, self.num_envs)
         self.observation_space = batch_space(first.observation_space, self.num_envs)
-        self._action_count = int(np.prod(first.action_branches))
-        self._battles = np.zeros(num_envs, BATTLE)
+        self._slots = np.zeros(num_envs, Slot.dtype)
         self._observations = np.zeros((num_envs, len(first.feature_names)), np.float32)
-        self._batched = np.zeros(num_envs, bool)  # the battles whose next step needs no Python
+        self._shared: set[int] = set()  # the battles that cannot play on another thread
         self._started = False
-        self._share_state()
 
-    def _share_state(self) -> None:
-        for index, env in enumerate(self.envs):
-            env.match.state = self._battles[index : index + 1]
-            env.match.observation = self._observations[index]
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_compiled", "_pool")}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._share_state()  # copying has turned the matches' views into arrays of their own
+    @cached_property
+    def _compiled(self) -> tuple[list[Callable[[], None]], list[object]]:
+        """A function for each thread, and the links that they call."""
+        links = [
+            link(
+                slot.step,
+                _step_battle,
+                slot,
+                env.match.battle,
+                env.match.observation,
+                row,
+                int(self._step_limit),
+            )
+            for slot, env, row in zip(self._slots, self.envs, self._observations, strict=True)
+        ]
+        edges = np.linspace(0, self.num_envs, min(self.threads, self.num_envs) + 1, dtype=int)
+        return [bind(_step_slots, self._slots[a:b]) for a, b in itertools.pairwise(edges)], links
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.threads - 1)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """One seed s gives the battles s, s + 1, …. `options={"reset_mask": mask}` resets only some."""
-        if seed is None or isinstance(seed, int | np.integer):
+        if seed is None or isinstance(seed, Integral):
             seed = [None if seed is None else int(seed) + index for index in range(self.num_envs)]
+        assert not isinstance(seed, int)
         if len(seed) != self.num_envs:
             raise TankqError(f"There are {len(seed)} seeds: give one, or a list of {self.num_envs}.")
         mask = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs))
@@ -74,76 +127,110 @@ class TankBattles(VectorEnv[Array, Array, Array]):
                 f"reset_mask is {mask.dtype} of shape {mask.shape}: give {self.num_envs} booleans."
             )
         for index in np.flatnonzero(mask).tolist():
-            self._start_round(index, seed[index])
-        self._started = all(self._battles["round"])
+            self._start_round(index, int(own) if isinstance(own := seed[index], Integral) else own)
+        self._started = all(env.match.seats for env in self.envs)
         return self._observations.copy(), {}
 
+    @property
+    def np_random_seed(self) -> Any:
+        """Each battle's, as in Gymnasium's own vector envs."""
+        return tuple(env.np_random_seed for env in self.envs)
+
+    @property  # type: ignore[misc]
+    def np_random(self) -> Any:
+        return tuple(env.np_random for env in self.envs)
+
     def _start_round(self, index: int, seed: int | None = None) -> None:
-        env = self.envs[index]
+        env, slot = self.envs[index], self._slots[index]
         self._observations[index] = env.reset(seed=seed)[0]
-        self._batched[index] = env.match.direct_step is not None and not self.render_mode
+        slot["steps"], slot["batched"] = 0, not env.is_watched
+        (self._shared.discard if all(seat.is_isolated for seat in env.match.seats) else self._shared.add)(
+            index
+        )
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if not self._started:
             raise ResetNeeded("Not every battle has begun: call reset() before step().")
-        chosen, count = np.asarray(actions), self.num_envs
-        if chosen.shape != (count,) or chosen.dtype.kind not in "iu":
-            raise self._invalid(chosen)
-        chosen = chosen.astype(np.int64)
-        if not _all_below(chosen, self._action_count):
-            raise self._invalid(chosen)
-
-        rewards, terminated, truncated = np.zeros(count), np.zeros(count, bool), np.zeros(count, bool)
-        _step_battles(
-            self._battles, self._batched, chosen, self._observations, rewards, terminated, truncated
-        )
+        chosen, slots = np.asarray(actions), self._slots
+        is_row = chosen.shape == (self.num_envs,) and chosen.dtype.kind in "iu"
+        if not (is_row and _hand_out(slots, chosen.astype(np.int64), self.design.size)):
+            raise TankqError(
+                f"Invalid actions {np.array2string(chosen, threshold=8)}: "
+                f"give {self.num_envs} whole numbers from 0 to {self.design.size - 1}."
+            )
+        self._step_batch()
         info: dict[str, Any] = {}
-        for index in (~self._batched | terminated | truncated).nonzero()[0].tolist():
-            env = self.envs[index]
-            if not env.playing:
-                self._start_round(index)
-            elif self._batched[index]:
-                env.playing = self._batched[index] = False
-                info = self._add_info(info, env.match.result(), index)
+        for index in slots["needs_python"].nonzero()[0].tolist():
+            if self.envs[index].playing:
+                info = self._finish_step(index, info)
             else:
-                _, rewards[index], terminated[index], truncated[index], result = env.step(chosen[index])
-                info = self._add_info(info, result, index)
-        return self._observations.copy(), rewards, terminated, truncated, info
+                self._start_round(index)
+        results = (slots[name].copy() for name in ("reward", "terminated", "truncated"))
+        return self._observations.copy(), *results, info  # type: ignore[return-value]
 
-    def _invalid(self, actions: Array) -> TankqError:
-        return TankqError(
-            f"Invalid actions {np.array2string(actions, threshold=8)}: "
-            f"give {self.num_envs} whole numbers from 0 to {self._action_count - 1}."
-        )
+    def _step_batch(self) -> None:
+        own, *others = self._compiled[0]
+        waits = others if self._shared else [self._pool.submit(part).result for part in others]
+        try:
+            own()
+        finally:
+            for wait in waits:
+                wait()
+
+    def _finish_step(self, index: int, info: dict[str, Any]) -> dict[str, Any]:
+        env, slot = self.envs[index], self._slots[index]
+        if not slot.batched:
+            self._observations[index], reward, terminated, truncated, _ = env.step(slot.action)
+            _record(slot, reward, terminated, truncated, self._step_limit)
+        ended = slot.terminated or slot.truncated
+        env.playing, slot.batched = not ended, not (ended or env.is_watched)
+        world = env.match.battle.world
+        has_result = world.over or world.time >= env.match.max_ticks
+        return self._add_info(info, env.match.result(), index) if has_result else info
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(env.render() for env in self.envs)
+        frames = tuple(env.render() for env in self.envs)
+        self._slots["batched"] &= not self.render_mode
+        return frames
 
     def close_extras(self, **_: Any) -> None:
         for env in self.envs:
             env.close()
+        if pool := vars(self).pop("_pool", None):
+            pool.shutdown()
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @entry
-def _all_below(actions: Array, count: int) -> bool:
-    for index in range(len(actions)):
+def _hand_out(slots: Array, actions: Array, count: int) -> bool:
+    """Whether all the actions are below `count`."""
+    for index in range(len(slots)):
         if not 0 <= actions[index] < count:
             return False
+        slots[index].action = actions[index]
     return True
 
 
-@entry
-def _step_battles(
-    battles: Array,
-    batched: Array,
-    actions: Array,
-    observations: Array,
-    rewards: Array,
-    terminated: Array,
-    truncated: Array,
-) -> None:
-    for index in range(len(battles)):
-        if batched[index]:
-            rewards[index], terminated[index], truncated[index] = step(
-                battles[index], actions[index], NO_ACTION, TICKS_PER_STEP, observations[index]
-            )
+@partial(entry, nogil=True)
+def _step_slots(slots: Array) -> None:
+    for slot in slots:
+        slot.reward, slot.terminated, slot.truncated = 0.0, False, False
+        if slot.batched:
+            call(slot.step)
+        slot.needs_python = slot.terminated or slot.truncated or not slot.batched
+
+
+@kernel
+def _step_battle(slot: Slot, battle: Battle, observation: Array, row: Array, step_limit: int) -> None:
+    reward, terminated, truncated = step(battle, slot.action, battle.controls[0].ticks)
+    _record(slot, reward, terminated, truncated, step_limit)
+    copy_into(row, observation)
+
+
+@kernel
+def _record(slot: Slot, reward: float, terminated: bool, truncated: bool, step_limit: int) -> None:
+    slot.steps += 1
+    slot.reward, slot.terminated, slot.truncated = reward, terminated, truncated or slot.steps >= step_limit

@@ -79,6 +79,7 @@ class TankOrders(Record):
 
 
 class Tank(Record):
+    time: int
     x: float
     y: float
     heading: float
@@ -94,7 +95,6 @@ class Tank(Record):
     gun_turn_remaining: float
     radar_turn_remaining: float
     max_velocity: float
-    time: int
     alive: bool
     outcome: int  # 1 once it has won the round, −1 once it has lost, and 0 for a draw or so far
     plain: bool  # extends Robot, not AdvancedRobot, so walls do not hurt

@@ -1,23 +1,29 @@
 """Pattern matching: find when the enemy last moved as it does now, and expect what followed then."""
 
 import math
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord, record
+from tankq.core.state import Record
+from tankq.env.robot.senses.state import Motion
 from tankq.env.rules import MAX_SPEED, bullet_speed
 
 WINDOW = 2048  # ticks of the past that are searched
 LONGEST_MATCH = 40
 
-# `speeds` holds the enemy's lateral speeds twice over, so that the WINDOW from `newest` on runs back
-# through time in one piece. `matched[lag]` counts the ticks for which the present has repeated that past.
-PATTERNS = record(speeds=(np.int8, 2 * WINDOW), matched=(np.int8, WINDOW), newest=int)
+
+class Patterns(Record):
+    # The enemy's lateral speeds twice over, so that the WINDOW from `newest` on runs back in one piece.
+    speeds: Annotated[NDArray[np.int8], 2 * WINDOW]
+    matched: Annotated[NDArray[np.int8], WINDOW]  # for how many ticks the present has repeated each past
+    newest: int
 
 
 @kernel
-def note_motion(patterns: AnyRecord, enemy: AnyRecord) -> None:
+def note_motion(patterns: Patterns, enemy: Motion) -> None:
     patterns.newest = (patterns.newest - 1) % WINDOW
     past, matched = patterns.speeds[patterns.newest :], patterns.matched
     now = past[0] = past[WINDOW] = round(enemy.lateral)
@@ -26,7 +32,7 @@ def note_motion(patterns: AnyRecord, enemy: AnyRecord) -> None:
 
 
 @kernel
-def pattern_factor(patterns: AnyRecord, enemy: AnyRecord, power: float) -> float:
+def pattern_factor(patterns: Patterns, enemy: Motion, power: float) -> float:
     """The guess factor at which a replay of the best match ends."""
     flight = int(enemy.distance / bullet_speed(power))
     best, longest = flight, 0

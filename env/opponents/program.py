@@ -5,11 +5,16 @@ tank. An event of higher priority starts a new activity on top of the stack, and
 """
 
 import math
+from collections.abc import Sequence
 from enum import IntEnum
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord, clear, record
-from tankq.env.engine.state import MAX_EVENTS, Event
+from tankq.core.state import Record, clear
+from tankq.env.engine.state import MAX_EVENTS, Event, Tank
 
 ROUTINE = 0  # the kind, and priority, of the cue for a routine's next plan
 WAIT = -1
@@ -29,37 +34,54 @@ class Step(IntEnum):
     PAUSE = 8
 
 
-CUE = record(kind=int, time=int, bearing=float, distance=float, energy=float, heading=float, my_fault=bool)
-ACTIVITY = record(
-    kind=int,
-    cue_time=int,
-    cue_bearing=float,
-    steps=(int, MAX_STEPS),
-    amounts=(float, MAX_STEPS),
-    planned=int,
-    started=int,
-)
-PROGRAM = record(
-    stack=(ACTIVITY, MAX_DEPTH),
-    depth=int,
-    queue=(CUE, QUEUE_SIZE + 1),  # a ring of events, then the routine's cue
-    front=int,
-    back=int,
-    moving=bool,  # not halted; a round begins halted
-    awaits_turn=bool,
+class Cue(Record):
+    """An event, or the call for the routine's next plan."""
+
+    kind: int
+    time: int
+    bearing: float
+    distance: float
+    energy: float
+    heading: float
+    my_fault: bool
+
+
+class Activity(Record):
+    kind: int
+    cue_time: int
+    cue_bearing: float
+    steps: Annotated[NDArray[np.int64], MAX_STEPS]
+    amounts: Annotated[NDArray[np.float64], MAX_STEPS]
+    planned: int
+    started: int
+
+
+class Program(Record):
+    stack: Annotated[Sequence[Activity], MAX_DEPTH]
+    depth: int
+    queue: Annotated[Sequence[Cue], QUEUE_SIZE + 1]  # a ring of events, then the routine's cue
+    front: int
+    back: int
+    moving: bool  # not halted; a round begins halted
+    awaits_turn: bool
     # For the robot's own use. `beat` counts the plans its routine has made.
-    beat=int,
-    count=int,
-    amount=float,
-    turn_rate=float,
-    flag=bool,
-)
-# What lasts from round to round: the remainders that a halt put aside, and the rounds lost.
-KEPT = record(ahead=float, turn=float, turn_gun=float, losses=int)
+    beat: int
+    count: int
+    amount: float
+    turn_rate: float
+    flag: bool
+
+
+class Paused(Record):
+    """The remainders that a halt put aside. They last from round to round."""
+
+    ahead: float
+    turn: float
+    turn_gun: float
 
 
 @kernel
-def plan(bot: AnyRecord, step: int, amount: float) -> None:
+def plan(bot: Program, step: int, amount: float) -> None:
     """Add a step to the plan of the running activity."""
     activity = bot.stack[bot.depth]
     activity.steps[activity.planned], activity.amounts[activity.planned] = step, amount
@@ -67,7 +89,7 @@ def plan(bot: AnyRecord, step: int, amount: float) -> None:
 
 
 @kernel
-def queue_events(bot: AnyRecord, tank: AnyRecord) -> None:
+def queue_events(bot: Program, tank: Tank) -> None:
     """Drop events from before the last tick, and queue this tick's by priority, a ram of our own first."""
     while bot.front < bot.back and bot.queue[bot.front % QUEUE_SIZE].time < tank.time - 1:
         bot.front += 1
@@ -85,7 +107,7 @@ def queue_events(bot: AnyRecord, tank: AnyRecord) -> None:
 
 
 @kernel
-def _enqueue(bot: AnyRecord, kind: int, time: int, bearing: float, energy: float) -> AnyRecord:
+def _enqueue(bot: Program, kind: int, time: int, bearing: float, energy: float) -> Cue:
     cue = bot.queue[bot.back % QUEUE_SIZE]
     bot.back += 1
     cue.kind, cue.time, cue.bearing, cue.energy = kind, time, math.degrees(bearing), energy
@@ -93,7 +115,7 @@ def _enqueue(bot: AnyRecord, kind: int, time: int, bearing: float, energy: float
 
 
 @kernel
-def next_cue(bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> int:
+def next_cue(bot: Program, paused: Paused, tank: Tank) -> int:
     """Run the program until the robot must make a plan or WAIT. Returns the cue's slot in the queue."""
     while True:
         activity, cue = bot.stack[bot.depth], bot.queue[bot.front % QUEUE_SIZE]
@@ -107,7 +129,7 @@ def next_cue(bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> int:
                 clear(reaction)
                 reaction.kind, reaction.cue_time, reaction.cue_bearing = cue.kind, cue.time, cue.bearing
                 return int((bot.front - 1) % QUEUE_SIZE)
-        if _is_busy(activity, tank) or _start_step(bot, kept, tank):
+        if _is_busy(activity, tank) or _start_step(bot, paused, tank):
             if bot.awaits_turn and tank.turn_remaining == 0 and math.isnan(tank.orders.turn):
                 bot.awaits_turn, tank.orders.rescan = False, True  # a quirk of Robocode's waitFor
             return WAIT
@@ -118,7 +140,7 @@ def next_cue(bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> int:
 
 
 @kernel
-def _is_busy(activity: AnyRecord, tank: AnyRecord) -> bool:
+def _is_busy(activity: Activity, tank: Tank) -> bool:
     step = activity.steps[activity.started - 1] if activity.started > 0 else Step.PAUSE.value
     if step == Step.DRIVE:
         return bool(tank.distance_remaining != 0)
@@ -130,7 +152,7 @@ def _is_busy(activity: AnyRecord, tank: AnyRecord) -> bool:
 
 
 @kernel
-def _start_step(bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> bool:
+def _start_step(bot: Program, paused: Paused, tank: Tank) -> bool:
     """Give the orders of the running activity's next step, if it has one."""
     activity, orders = bot.stack[bot.depth], tank.orders
     while activity.started < activity.planned:
@@ -154,12 +176,12 @@ def _start_step(bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> bool:
             orders.rescan = True
         elif step == Step.HALT:
             if bot.moving:
-                kept.ahead, kept.turn = tank.distance_remaining, tank.turn_remaining
-                kept.turn_gun = tank.gun_turn_remaining
+                paused.ahead, paused.turn = tank.distance_remaining, tank.turn_remaining
+                paused.turn_gun = tank.gun_turn_remaining
             orders.ahead = orders.turn = orders.turn_gun = 0.0
             bot.moving = False
         elif step == Step.CARRY_ON and not bot.moving:
-            orders.ahead, orders.turn, orders.turn_gun = kept.ahead, kept.turn, kept.turn_gun
+            orders.ahead, orders.turn, orders.turn_gun = paused.ahead, paused.turn, paused.turn_gun
             bot.moving = True
         return True
     return False

@@ -4,17 +4,30 @@ import math
 from enum import IntEnum
 
 from tankq.core.jit import kernel
-from tankq.core.rng import uniform
-from tankq.core.state import AnyRecord, record
+from tankq.core.rng import Rng, uniform
+from tankq.core.state import Record, clear
 from tankq.env import rules
+from tankq.env.engine.state import Tank
 from tankq.env.geometry import clamp
-from tankq.env.opponents.patterns import note_motion, pattern_factor
+from tankq.env.opponents.patterns import Patterns, note_motion, pattern_factor
 from tankq.env.opponents.surfing import safest_way
-from tankq.env.robot.senses.incoming import soonest_wave
-from tankq.env.robot.senses.outgoing import USUAL_POWER, best_rated_aim, send_wave
-from tankq.env.robot.senses.state import AIM_COUNT, Aim
-from tankq.env.robot.senses.tracking import enemy_motion, my_motion
-from tankq.env.robot.steering import AIMING_HEAT, FULL_THROTTLE, drive_along, orbit, shoot
+from tankq.env.robot.senses.incoming import soonest_wave, start_incoming, watch_enemy_fire
+from tankq.env.robot.senses.outgoing import (
+    USUAL_POWER,
+    best_rated_aim,
+    send_wave,
+    start_outgoing,
+    watch_own_waves,
+)
+from tankq.env.robot.senses.state import (
+    AIM_COUNT,
+    Aim,
+    Incoming,
+    Outgoing,
+    Senses,
+)
+from tankq.env.robot.senses.tracking import enemy_motion, is_gun_nearly_cold, my_motion, start_senses, track
+from tankq.env.robot.steering import FULL_THROTTLE, drive_along, lock_radar, orbit, search, shoot
 
 POINT_BLANK = 150.0
 BEST_RATED, PATTERN = AIM_COUNT, AIM_COUNT + 1  # two more guns that a style's `aim` can name
@@ -29,28 +42,63 @@ class Movement(IntEnum):
     STOP_AND_GO = 5  # moves for `leg` ticks after each enemy shot
 
 
-# `scatter` is the largest random error of an aim, in guess factors. `thrift` is the energy below which shots
-# weaken. `flatten` is how much a surfer shuns the places it has often been.
-STYLE = record(
-    movement=int,
-    distance=float,
-    leg=float,
-    flatten=float,
-    aim=int,
-    power=float,
-    scatter=float,
-    thrift=float,
-)
-INTENT = record(way=float, moving=bool, leg_end=float, waves_seen=int, aim_error=float)
+class Tactics(Record):
+    movement: int
+    distance: float
+    leg: float
+    flatten: float  # how much a surfer shuns the places it has often been
+    aim: int
+    power: float
+    scatter: float  # the largest random error of an aim, in guess factors
+    thrift: float  # the energy below which shots weaken
+
+
+class Intent(Record):
+    way: float
+    moving: bool
+    leg_end: float
+    aim_error: float
+
+
+class Rival(Record):
+    style: Tactics
+    intent: Intent
+    senses: Senses
+    patterns: Patterns
+    outgoing: Outgoing
+    incoming: Incoming
 
 
 @kernel
-def run_rival(seat: AnyRecord, tank: AnyRecord, rng: AnyRecord) -> None:
-    """Give this tick's orders."""
-    style, intent, senses = seat.style, seat.intent, seat.senses
-    if not senses.found:
-        intent.way, intent.moving = 1.0 if uniform(rng) < 0.5 else -1.0, True
-        return
+def start_rival(rival: Rival, tank: Tank) -> None:
+    clear(rival.intent)
+    start_senses(rival.senses, tank)
+    start_outgoing(rival.outgoing)
+    start_incoming(rival.incoming)
+
+
+@kernel
+def sense_as_rival(rival: Rival, tank: Tank) -> None:
+    track(rival.senses, tank)
+    watch_own_waves(rival.senses, rival.outgoing)
+    if rival.style.movement == Movement.SURF:
+        watch_enemy_fire(rival.senses, rival.incoming, tank)
+
+
+@kernel
+def run_rival(rival: Rival, tank: Tank, rng: Rng) -> None:
+    lock_radar(rival.senses, tank)
+    if rival.senses.found:
+        _move(rival, tank, rng)
+        _work_gun(rival, tank, rng)
+    else:
+        rival.intent.way, rival.intent.moving = 1.0 if uniform(rng) < 0.5 else -1.0, True
+    search(rival.senses, tank)
+
+
+@kernel
+def _move(rival: Rival, tank: Tank, rng: Rng) -> None:
+    style, intent, senses = rival.style, rival.intent, rival.senses
     me, enemy = my_motion(senses), enemy_motion(senses)
     if style.movement == Movement.RAM:
         lead = math.asin(clamp(enemy.lateral / rules.MAX_SPEED, -1.0, 1.0)) * min(me.distance / 400, 0.6)
@@ -59,52 +107,45 @@ def run_rival(seat: AnyRecord, tank: AnyRecord, rng: AnyRecord) -> None:
         outward = clamp(1.5 * (1 - me.distance / style.distance), -0.35, 0.85)
         outward = min(outward, max(0.35, POINT_BLANK / me.distance))
         if style.movement == Movement.SURF:
-            _surf(style, intent, senses, outward)
+            _surf(rival, outward)
         else:
             _pick_leg(style, intent, senses, tank, rng)
         orbit(tank, me, intent.way, outward, intent.moving)
-    _work_gun(seat, tank, rng)
 
 
 @kernel
-def _work_gun(seat: AnyRecord, tank: AnyRecord, rng: AnyRecord) -> None:
-    style, senses, memory, enemy = seat.style, seat.senses, seat.memory, enemy_motion(seat.senses)
+def _work_gun(rival: Rival, tank: Tank, rng: Rng) -> None:
+    style, senses, outgoing, enemy = rival.style, rival.senses, rival.outgoing, enemy_motion(rival.senses)
     power = max(style.power * min(tank.energy / style.thrift, 1.0), rules.MIN_POWER)
     power = rules.MAX_POWER if enemy.distance < POINT_BLANK else power
-    aim, offset = style.aim, seat.intent.aim_error
+    aim, offset = style.aim, rival.intent.aim_error
     if style.aim == BEST_RATED:
-        aim = best_rated_aim(memory)
+        aim = best_rated_aim(outgoing)
     elif style.aim == PATTERN:
-        note_motion(seat.patterns, enemy)
+        note_motion(rival.patterns, enemy)
         aim = Aim.HEAD_ON.value
-        offset += pattern_factor(seat.patterns, enemy, power) if tank.gun_heat < AIMING_HEAT else 0.0
-    fired = shoot(senses, memory, tank, aim, power, offset, 0.0)
+        offset += pattern_factor(rival.patterns, enemy, power) if is_gun_nearly_cold(tank) else 0.0
+    fired = shoot(senses, outgoing, tank, aim, power, offset, 0.0)
     if fired > 0:
-        seat.intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
+        rival.intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
     if Aim.HABIT <= style.aim <= BEST_RATED:
-        send_wave(senses, memory, fired, style.aim == BEST_RATED)
+        send_wave(senses, outgoing, tank, style.aim == BEST_RATED)
 
 
 @kernel
-def _surf(style: AnyRecord, intent: AnyRecord, senses: AnyRecord, outward: float) -> None:
+def _surf(rival: Rival, outward: float) -> None:
+    intent, senses, waves = rival.intent, rival.senses, rival.incoming.waves
     if senses.time % 2 == 0:  # thinking every tick is no stronger
-        slot, ticks = soonest_wave(senses, 0.0)
-        wave = senses.incoming.ring[slot]
-        way = (
-            intent.way
-            if ticks < 0
-            else safest_way(wave, my_motion(senses), senses.time, outward, style.flatten)
-        )
+        slot, ticks = soonest_wave(senses, waves, 0.0)
+        way = intent.way if ticks < 0 else safest_way(senses, waves.ring[slot], outward, rival.style.flatten)
         intent.way, intent.moving = intent.way if way == 0 else way, way != 0
 
 
 @kernel
-def _pick_leg(
-    style: AnyRecord, intent: AnyRecord, senses: AnyRecord, tank: AnyRecord, rng: AnyRecord
-) -> None:
+def _pick_leg(style: Tactics, intent: Intent, senses: Senses, tank: Tank, rng: Rng) -> None:
     if style.movement == Movement.STOP_AND_GO:
-        if senses.incoming.launched > intent.waves_seen:
-            intent.waves_seen, intent.leg_end = senses.incoming.launched, senses.time + style.leg
+        if senses.enemy_shot > 0:
+            intent.leg_end = senses.time + style.leg
             intent.way = -intent.way if uniform(rng) < 0.25 else intent.way
         intent.moving = senses.time < intent.leg_end or my_motion(senses).distance < 2 * POINT_BLANK
     elif senses.time >= intent.leg_end:

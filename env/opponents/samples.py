@@ -3,10 +3,24 @@
 import math
 from enum import IntEnum
 
+import numpy as np
+
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord
-from tankq.env.engine.state import Event
-from tankq.env.opponents.program import ROUTINE, WAIT, Step, next_cue, plan, queue_events
+from tankq.core.rng import Rng
+from tankq.core.state import Record, clear
+from tankq.env.engine.state import Event, Tank
+from tankq.env.opponents.program import (
+    ROUTINE,
+    WAIT,
+    Cue,
+    Paused,
+    Program,
+    Step,
+    next_cue,
+    plan,
+    queue_events,
+)
+from tankq.env.robot.interface import Robot
 
 DRIVE, TURN, SWING_GUN, SHOOT, SHOOT_IF_COLD, LOOK, HALT, CARRY_ON, PAUSE = map(int, Step)
 
@@ -25,13 +39,38 @@ class Sample(IntEnum):
     MyFirstRobot = 10
 
 
+class SampleState(Record):
+    sample: int
+    losses: int
+    paused: Paused
+    program: Program
+
+
+def sample_robot(sample: Sample) -> Robot:
+    def start_battle(state: SampleState, generator: np.random.Generator) -> None:
+        state.sample = sample
+
+    return Robot(SampleState, _give_orders, start_battle, _start_round, _count_losses, exportable=False)
+
+
 @kernel
-def run_sample(sample: int, bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) -> None:
-    """Give this tick's orders."""
-    tank.plain, tank.adjust_gun_for_body = sample >= Sample.Tracker, sample == Sample.Tracker
+def _start_round(state: SampleState, tank: Tank) -> None:
+    clear(state.program)
+    tank.plain, tank.adjust_gun_for_body = state.sample >= Sample.Tracker, state.sample == Sample.Tracker
+    tank.adjust_radar_for_gun = tank.adjust_radar_for_body = False
+
+
+@kernel
+def _count_losses(state: SampleState, tank: Tank) -> None:
+    state.losses += tank.outcome < 0
+
+
+@kernel
+def _give_orders(state: SampleState, tank: Tank, rng: Rng) -> None:
+    sample, bot = state.sample, state.program
     queue_events(bot, tank)
     while True:
-        slot = next_cue(bot, kept, tank)
+        slot = next_cue(bot, state.paused, tank)
         if slot == WAIT:
             return
         cue = bot.queue[slot]
@@ -52,7 +91,7 @@ def run_sample(sample: int, bot: AnyRecord, kept: AnyRecord, tank: AnyRecord) ->
         elif sample == Sample.TrackFire:
             track_fire(bot, tank, cue)
         elif sample == Sample.Corners:
-            corners(bot, tank, cue, kept.losses)
+            corners(bot, tank, cue, state.losses)
         elif sample == Sample.MyFirstRobot:
             my_first_robot(bot, cue)
         elif cue.kind == ROUTINE:  # SittingDuck
@@ -66,12 +105,12 @@ def short_way(degrees: float) -> float:
 
 
 @kernel
-def gun_offset(tank: AnyRecord, cue: AnyRecord) -> float:
+def gun_offset(tank: Tank, cue: Cue) -> float:
     return short_way(math.degrees(tank.heading) + cue.bearing - math.degrees(tank.gun_heading))
 
 
 @kernel
-def spin_bot(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
+def spin_bot(bot: Program, tank: Tank, cue: Cue) -> None:
     """Drives in circles and fires hard at whatever passes its gun."""
     if cue.kind == ROUTINE:
         tank.orders.turn, tank.orders.max_velocity = math.radians(10_000), 5.0
@@ -83,7 +122,7 @@ def spin_bot(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def crazy(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
+def crazy(bot: Program, tank: Tank, cue: Cue) -> None:
     """Weaves at full speed, and reverses when it runs into something. `amount` is its last drive order."""
     if cue.kind == ROUTINE:
         if bot.beat % 3 == 0:
@@ -97,7 +136,7 @@ def crazy(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def veloci_robot(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
+def veloci_robot(bot: Program, tank: Tank, cue: Cue) -> None:
     """Shuttles to and fro with a spinning gun, and curves once it is hit. `amount` is its wanted speed."""
     if cue.kind == ROUTINE:
         if bot.beat % 64 == 0:
@@ -116,7 +155,7 @@ def veloci_robot(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def tracker(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
+def tracker(bot: Program, tank: Tank, cue: Cue) -> None:
     """Walks up to the enemy and fires from close by. `amount` is its search swing, `count` counts them."""
     if cue.kind == ROUTINE:
         bot.count += bot.beat > 0
@@ -142,7 +181,7 @@ def tracker(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def walls(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
+def walls(bot: Program, tank: Tank, cue: Cue) -> None:
     """Laps the field along the walls, gun inwards. `flag` is whether it looks again after a shot."""
     if cue.kind == ROUTINE:
         bot.flag = bot.beat == 1 or (bot.beat > 0 and bot.beat % 2 == 0)
@@ -151,7 +190,7 @@ def walls(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
         elif bot.beat == 1:
             plan(bot, SWING_GUN, 90.0)
         if bot.beat % 2 == 0:
-            plan(bot, DRIVE, 800.0)
+            plan(bot, DRIVE, max(tank.arena.width, tank.arena.height))
         else:
             plan(bot, TURN, 90.0)
     elif cue.kind == Event.SCAN:
@@ -163,7 +202,7 @@ def walls(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def ram_fire(bot: AnyRecord, cue: AnyRecord) -> None:
+def ram_fire(bot: Program, cue: Cue) -> None:
     """Charges, and shoots only on contact, sparing the enemy for a ram kill. `flag` means searching left."""
     if cue.kind == ROUTINE:
         plan(bot, TURN, -5.0 if bot.flag else 5.0)
@@ -182,7 +221,7 @@ def ram_fire(bot: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def fire(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
+def fire(bot: Program, tank: Tank, cue: Cue) -> None:
     """Stands and sweeps its gun, and hops aside when hit. `flag` means that the next hop is backwards."""
     if cue.kind == ROUTINE:
         plan(bot, SWING_GUN, 5.0)
@@ -200,7 +239,7 @@ def fire(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def track_fire(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
+def track_fire(bot: Program, tank: Tank, cue: Cue) -> None:
     """Never moves. It keeps its gun on the enemy, and fires harder the better its aim."""
     if cue.kind == ROUTINE:
         plan(bot, SWING_GUN, 10.0)
@@ -214,7 +253,7 @@ def track_fire(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord) -> None:
 
 
 @kernel
-def corners(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord, losses: int) -> None:
+def corners(bot: Program, tank: Tank, cue: Cue, losses: int) -> None:
     """Runs to a corner, the next one after each lost round, and sweeps the field from there."""
     if cue.kind == ROUTINE:
         if bot.beat == 0:
@@ -238,7 +277,7 @@ def corners(bot: AnyRecord, tank: AnyRecord, cue: AnyRecord, losses: int) -> Non
 
 
 @kernel
-def my_first_robot(bot: AnyRecord, cue: AnyRecord) -> None:
+def my_first_robot(bot: Program, cue: Cue) -> None:
     """A see-saw that spins its gun at each end, and turns side-on when hit."""
     if cue.kind == ROUTINE:
         plan(bot, DRIVE, 100.0 if bot.beat % 2 == 0 else -100.0)

@@ -4,15 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tankq.core.state import AnyRecord
-from tankq.env.opponents.rivals import BEST_RATED, PATTERN, STYLE, Movement
-from tankq.env.robot.senses.habits import SEGMENTATION_COUNT
+from tankq.env.opponents.rivals import (
+    BEST_RATED,
+    PATTERN,
+    Movement,
+    Rival,
+    Tactics,
+    run_rival,
+    sense_as_rival,
+    start_rival,
+)
+from tankq.env.robot.interface import Robot
+from tankq.env.robot.senses.habits import SEGMENTATION_COUNT, weigh
+from tankq.env.robot.senses.incoming import SHOTS_TRUST, prime_incoming
+from tankq.env.robot.senses.outgoing import GUN_TRUST, prime_outgoing
 from tankq.env.robot.senses.state import Aim
 
 
 @dataclass(frozen=True)
 class Style:
-    """The fields of a STYLE, and how the rival's gun and its surfing weigh the SEGMENTATIONS."""
+    """The fields of `Tactics`, and how the rival's gun and its surfing weigh the SEGMENTATIONS."""
 
     movement: Movement
     aim: int
@@ -22,19 +33,33 @@ class Style:
     flatten: float = 0
     scatter: float = 0
     thrift: float = 20
-    gun_trust: tuple[float, ...] = (0.3, 1, 2, 2, 2, 3)
+    gun_trust: tuple[float, ...] = GUN_TRUST
     gun_depth: float = 100
     recent_depth: float = 4
-    surf_trust: tuple[float, ...] = (1, 2, 2, 2, 1, 1)
+    surf_trust: tuple[float, ...] = SHOTS_TRUST
 
-    def apply(self, style: AnyRecord, memory: AnyRecord) -> None:
-        for name in STYLE.names or ():
-            style[name] = getattr(self, name)
-        memory.enemy_visits.trust, memory.enemy_visits.depth = self.gun_trust, self.gun_depth
-        memory.enemy_recent.trust = self.gun_trust if self.aim in (Aim.RECENT, BEST_RATED) else 0
-        memory.enemy_recent.depth = self.recent_depth
-        memory.enemy_shots.trust = self.surf_trust
-        memory.own_visits.trust = memory.own_recent.trust = self.surf_trust if self.flatten else 0
+    def apply(self, rival: Rival) -> None:
+        for name in Tactics.dtype.names or ():
+            setattr(rival.style, name, getattr(self, name))
+        outgoing, incoming, unused = rival.outgoing, rival.incoming, [0] * SEGMENTATION_COUNT
+        prime_outgoing(outgoing)
+        prime_incoming(incoming)
+        weigh(outgoing.enemy_visits, self.gun_trust, self.gun_depth)
+        uses_recent = self.aim in (Aim.RECENT, BEST_RATED)
+        weigh(outgoing.enemy_recent, self.gun_trust if uses_recent else unused, self.recent_depth)
+        incoming.enemy_shots.trust[:] = self.surf_trust
+        incoming.own_visits.trust[:] = incoming.own_recent.trust[:] = (
+            self.surf_trust if self.flatten else unused
+        )
+
+
+def rival_robot(style: Style | None) -> Robot:
+    """Without a style, it draws a new one for each battle."""
+
+    def start_battle(rival: Rival, generator: np.random.Generator) -> None:
+        (style or random_variant(generator)).apply(rival)
+
+    return Robot(Rival, run_rival, start_battle, start_rival, sense_as_rival)
 
 
 RIVALS = {

@@ -1,20 +1,21 @@
-"""The agent's actions, and the orders they stand for. An action is held for `TICKS_PER_STEP` ticks."""
+"""The two built-in sets of actions, and the orders they stand for."""
 
 import math
 from enum import IntEnum
-from typing import NamedTuple
 
-from tankq.core.errors import unknown_name
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord, record
+from tankq.core.state import Record
 from tankq.env import rules
-from tankq.env.robot.senses.features import FEATURES, RAW_FEATURES
-from tankq.env.robot.senses.outgoing import FIRST_RATED_AIM, send_wave
-from tankq.env.robot.senses.state import AIM_COUNT, Aim
+from tankq.env.engine.state import Tank
+from tankq.env.robot.senses.outgoing import FIRST_RATED_AIM
+from tankq.env.robot.senses.state import (
+    AIM_COUNT,
+    Aim,
+    Outgoing,
+    Senses,
+)
 from tankq.env.robot.senses.tracking import my_motion
 from tankq.env.robot.steering import FULL_THROTTLE, orbit, shoot
-
-TICKS_PER_STEP = 4
 
 
 class Move(IntEnum):
@@ -42,71 +43,28 @@ RAW_GUN_TURNS = tuple(map(math.radians, (-10, -3, -1, 0, 1, 3, 10)))
 RAW_POWERS = (0.0, 3.0)
 
 
-class ActionSet(NamedTuple):
-    """An action picks one option of each branch; its number counts the last branch fastest."""
-
-    branches: dict[str, tuple[str, ...]]
-    features: tuple[str, ...]
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(map(len, self.branches.values()))
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
-
-
-ACTION_SETS = {
-    "tactical": ActionSet(
-        {
-            "move": tuple(move.name.lower().replace("_", ", ") for move in Move),
-            "gun": (
-                "hold",
-                *(f"{power} {aim.name.lower()}" for power in POWERS for aim in list(Aim)[FIRST_RATED_AIM:]),
-            ),
-        },
-        FEATURES,
-    ),
-    "raw": ActionSet(
-        {
-            "throttle": ("reverse", "brake", "forward"),
-            "body": ("left", "straight", "right"),
-            "gun": tuple(f"{math.degrees(turn):+.0f}°" for turn in RAW_GUN_TURNS),
-            "fire": ("hold", "fire"),
-        },
-        RAW_FEATURES,
+TACTICAL_BRANCHES = {
+    "move": tuple(move.name.lower().replace("_", ", ") for move in Move),
+    "gun": (
+        "hold",
+        *(f"{power} {aim.name.lower()}" for power in POWERS for aim in list(Aim)[FIRST_RATED_AIM:]),
     ),
 }
-TACTICAL_ACTIONS, RAW_ACTIONS = ACTION_SETS["tactical"].size, ACTION_SETS["raw"].size
-
-# The action being held, and which way round the enemy "ahead" was when it was chosen.
-PILOT = record(action=int, ahead=float, raw=bool)
-
-
-def action_set(name: str) -> ActionSet:
-    if name not in ACTION_SETS:
-        raise unknown_name("action set", name, ACTION_SETS)
-    return ACTION_SETS[name]
+RAW_BRANCHES = {
+    "throttle": ("reverse", "brake", "forward"),
+    "body": ("left", "straight", "right"),
+    "gun": tuple(f"{math.degrees(turn):+.0f}°" for turn in RAW_GUN_TURNS),
+    "fire": ("hold", "fire"),
+}
 
 
-@kernel
-def choose(pilot: AnyRecord, senses: AnyRecord, action: int) -> None:
-    pilot.action, pilot.ahead = action, my_motion(senses).direction
+class Pilot(Record):
+    action: int  # being held
+    ahead: float  # which way round the enemy "ahead" was when it was chosen
 
 
 @kernel
-def carry_out(pilot: AnyRecord, senses: AnyRecord, memory: AnyRecord, tank: AnyRecord) -> None:
-    """Give this tick's orders for the action being held."""
-    if senses.found:
-        fired = (
-            _raw_orders(pilot.action, tank) if pilot.raw else _tactical_orders(pilot, senses, memory, tank)
-        )
-        send_wave(senses, memory, fired, not pilot.raw)
-
-
-@kernel
-def _tactical_orders(pilot: AnyRecord, senses: AnyRecord, memory: AnyRecord, tank: AnyRecord) -> float:
+def tactical_orders(pilot: Pilot, senses: Senses, outgoing: Outgoing, tank: Tank) -> None:
     move, gun = divmod(pilot.action, GUN_CHOICES)
     me = my_motion(senses)
     if move == Move.STOP:
@@ -117,17 +75,15 @@ def _tactical_orders(pilot: AnyRecord, senses: AnyRecord, memory: AnyRecord, tan
         orbit(tank, me, way, (CLOSING, 0.0, opening)[move % 3], True)
     power = POWERS[(gun - 1) // AIMS_OFFERED] if gun > 0 else 0.0
     aim, waver = FIRST_RATED_AIM + (gun - 1) % AIMS_OFFERED, WAVER * (senses.time % 5 - 2)
-    return shoot(senses, memory, tank, aim, power, 0.0, waver)
+    shoot(senses, outgoing, tank, aim, power, 0.0, waver)
 
 
 @kernel
-def _raw_orders(action: int, tank: AnyRecord) -> float:
+def raw_orders(action: int, tank: Tank) -> None:
     action, fire = divmod(action, len(RAW_POWERS))
     action, gun = divmod(action, len(RAW_GUN_TURNS))
     throttle, body = divmod(action, len(RAW_BODY_TURNS))
     tank.orders.ahead, tank.orders.turn = RAW_THROTTLES[throttle], RAW_BODY_TURNS[body]
     tank.orders.turn_gun = RAW_GUN_TURNS[gun]
-    if RAW_POWERS[fire] == 0 or tank.gun_heat > 0:
-        return 0.0
-    tank.orders.fire = RAW_POWERS[fire]
-    return float(min(RAW_POWERS[fire], tank.energy))
+    if RAW_POWERS[fire] > 0 and tank.gun_heat == 0:
+        tank.orders.fire = RAW_POWERS[fire]

@@ -1,117 +1,154 @@
-"""Robots in plain Python: each tick they are given a `Sight` and return `Orders`. Angles are radians."""
+"""Running users' code as Python: reading a `Sight` from a tank, handing it `Orders`, and naming faults."""
 
-import math
+import dataclasses
+import functools
+import operator
+import struct
 import sysconfig
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from numbers import Real
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from tankq.core.errors import TankqError
-from tankq.core.state import AnyRecord
-from tankq.env.engine.state import Event
+from tankq.core.jit import kernel
+from tankq.core.rng import Rng
+from tankq.core.state import Record, bytes_of
+from tankq.env.engine.state import Event, Tank, TankEvent
+from tankq.env.robot.interface import Robot
+from tankq.env.robot.senses.state import Senses
+from tankq.env.robot.senses.tracking import start_senses, track
+from tankq.env.robot.sight import (
+    Happening,
+    Notes,
+    Orders,
+    Scan,
+    Sight,
+    Step,
+    StepRecord,
+    start_notes,
+    take_notes,
+)
+
+PythonRobot: TypeAlias = Callable[[Sight], Orders | None]
+FAULTS = (Exception, SystemExit)  # all that users' code can raise, but Ctrl-C
+
+_ORDERS = tuple(field.name for field in dataclasses.fields(Orders))
+_NOT_USERS = ("<", *map(sysconfig.get_path, ("stdlib", "purelib")), str(Path(__file__).parent))
 
 
-class Scan(NamedTuple):
-    """The enemy, as the radar saw it. `bearing` is relative to our own heading."""
+class RobotError(TankqError):
+    """A fault in a user's robot, policy or design. `seat` says whose, if it happened in a battle."""
 
-    bearing: float
-    distance: float
-    heading: float
-    velocity: float
-    energy: float
+    seat: int | None = None
 
 
-class Happening(NamedTuple):
-    """An event of the last tick. Robocode gives each kind only some of the fields; ignore the others."""
+class Lookout(Record):
+    """The state of a Python robot's seat."""
 
-    kind: Event
-    bearing: float
-    power: float
-    energy: float
-    my_fault: bool
+    senses: Senses
+    notes: Notes
 
 
-class Sight(NamedTuple):
-    """All that a robot knows after a tick. `scan` is None unless the radar swept over the enemy."""
+def python_robot(robot: PythonRobot) -> Robot:
+    def give_orders(state: Lookout, tank: Tank, rng: Rng) -> Callable[[], None]:
+        return commander(robot, sight_reader(tank, state.notes, state.notes.seen.last), tank, "robot")
 
-    time: int
-    x: float
-    y: float
-    heading: float
-    gun_heading: float
-    radar_heading: float
-    velocity: float
-    energy: float
-    gun_heat: float
-    distance_remaining: float
-    turn_remaining: float
-    gun_turn_remaining: float
-    radar_turn_remaining: float
-    scan: Scan | None
-    events: tuple[Happening, ...]
+    in_python, reason = {"give_orders": give_orders}, "it is Python code"
+    return Robot(Lookout, None, None, _start_round, _sense, in_python=in_python, python_reason=reason)
 
 
-@dataclass
-class Orders:
-    """Robocode's setAhead, setTurnRight and so on. An order left out carries on as it was.
-
-    Body, gun and radar turn independently, as with all of Robocode's setAdjust calls.
-    """
-
-    ahead: float | None = None
-    turn: float | None = None
-    turn_gun: float | None = None
-    turn_radar: float | None = None
-    max_velocity: float | None = None
-    fire: float | None = None
+@kernel
+def _start_round(state: Lookout, tank: Tank) -> None:
+    start_senses(state.senses, tank)
+    start_notes(state.notes, state.senses, tank)
 
 
-Robot: TypeAlias = Callable[[Sight], Orders | None]
+@kernel
+def _sense(state: Lookout, tank: Tank) -> None:
+    track(state.senses, tank)
+    take_notes(state.notes, state.senses, tank, 0, 1)
+
+
+@functools.cache
+def _layout(dtype: np.dtype[Any], names: Sequence[str]) -> struct.Struct:
+    """Reads these fields of a record in one call, which numpy takes many times longer over."""
+    layout, fields = "=", dtype.fields
+    assert fields
+    for name in names:
+        kind, offset, *_ = fields[name]
+        layout += f"{offset - struct.calcsize(layout)}x" + {"f": "d", "i": "q", "b": "?"}[kind.kind]
+    return struct.Struct(layout)
+
+
+def _reader(record: Record, names: Sequence[str]) -> Callable[[], tuple[Any, ...]]:
+    return functools.partial(_layout(record.dtype, names).unpack_from, bytes_of(record).data)
+
+
+def sight_reader(tank: Tank, notes: Notes, step: StepRecord) -> Callable[[], Sight]:
+    read_own, read_news = _reader(tank, Sight._fields[:-4]), _reader(tank, ("scanned", "event_count"))
+    read_enemy, read_step = _reader(notes.enemy, Scan._fields), _reader(step, Step._fields)
+    unpack_event, events = _layout(TankEvent.dtype, Happening._fields).unpack_from, bytes_of(tank.events).data
+    kinds, event_size, new = {kind.value: kind for kind in Event}, TankEvent.dtype.itemsize, tuple.__new__
+
+    def read_event(index: int) -> Happening:
+        kind, *details = unpack_event(events, index * event_size)
+        return Happening(kinds[kind], *details)
+
+    def read() -> Sight:
+        (scanned, count), enemy = read_news(), new(Scan, read_enemy())
+        happened = tuple(map(read_event, range(count))) if count else ()
+        return new(Sight, (*read_own(), enemy if scanned else None, happened, enemy, new(Step, read_step())))
+
+    return read
+
+
+def commander(robot: PythonRobot, read: Callable[[], Sight], tank: Tank, role: str) -> Callable[[], None]:
+    """A function that asks a robot or an action for this tick's orders, and hands them to the tank."""
+    amounts_of, slots = operator.attrgetter(*_ORDERS), bytes_of(tank.orders).data.cast("d")
+
+    def command() -> None:
+        try:
+            orders = robot(read())
+        except FAULTS as error:
+            raise robot_failure(robot, error, role) from error
+        if isinstance(orders, Orders):
+            for place, amount in enumerate(amounts_of(orders)):
+                if amount is not None:
+                    try:
+                        slots[place] = amount
+                        if amount == amount:
+                            continue
+                    except (TypeError, ValueError):
+                        pass
+                    raise bad_result(robot, role, f"ordered {_ORDERS[place]}={amount!r}: give a number.")
+        elif orders is not None:
+            raise bad_result(robot, role, f"returned {orders!r}: return tankq.env.Orders, or None.")
+
+    return command
 
 
 def robot_name(robot: object) -> str:
     return robot if isinstance(robot, str) else str(getattr(robot, "__name__", type(robot).__name__))
 
 
-def sight_of(tank: AnyRecord) -> Sight:
-    scan = Scan(*tank["scan"].item()) if tank["scanned"] else None
-    events = tuple(
-        Happening(Event(event["kind"]), *(event[name].item() for name in Happening._fields[1:]))
-        for event in tank["events"][: tank["event_count"]]
-    )
-    return Sight._make([*(tank[name].item() for name in Sight._fields[:-2]), scan, events])
-
-
-def robot_failure(robot: object, error: Exception) -> TankqError:
+def robot_failure(robot: object, error: BaseException, role: str = "robot") -> RobotError:
     """The error, placed at the last line of the user's own that it passed through."""
-    libraries = ("<", sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
     frames = traceback.extract_tb(error.__traceback__)[1:]
-    places = [(frame.filename, frame.lineno) for frame in frames if not frame.filename.startswith(libraries)]
-    if isinstance(error, SyntaxError):
+    places = [(frame.filename, frame.lineno) for frame in frames if not frame.filename.startswith(_NOT_USERS)]
+    if isinstance(error, SyntaxError) and error.lineno:
         places.append((str(error.filename), error.lineno))
     where = " at {}, line {}".format(*places[-1]) if places else ""
-    return TankqError(f"The robot {robot_name(robot)} raised {type(error).__name__}{where}: {error}")
+    if isinstance(error, SystemExit):
+        return RobotError(f"The {role} {robot_name(robot)} called sys.exit{where}: remove that call.")
+    text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
+    fault = "has a mistake" if isinstance(error, TankqError) else f"raised {type(error).__name__}"
+    return RobotError(f"The {role} {robot_name(robot)} {fault}{where}: {text}")
 
 
-def command(robot: Robot, tank: AnyRecord) -> None:
-    """Ask a robot for this tick's orders, and hand them to its tank."""
-    try:
-        orders = robot(sight_of(tank))
-    except Exception as error:
-        raise robot_failure(robot, error) from error
-    if orders is None:
-        return
-    if not isinstance(orders, Orders):
-        raise TankqError(
-            f"The robot {robot_name(robot)} returned {orders!r}: return tankq.env.Orders, or None."
-        )
-    for field in fields(orders):
-        amount = getattr(orders, field.name)
-        if amount is not None:
-            if not isinstance(amount, Real) or math.isnan(amount):
-                raise TankqError(
-                    f"The robot {robot_name(robot)} ordered {field.name}={amount!r}: give a number."
-                )
-            tank["orders"][field.name] = amount
+def bad_result(function: object, role: str, complaint: str) -> RobotError:
+    code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
+    where = f" at {code.co_filename}, line {code.co_firstlineno}," if code else ""
+    return RobotError(f"The {role} {robot_name(function)}{where} {' '.join(complaint.split())}")

@@ -1,45 +1,44 @@
-"""The first seat's reward."""
+"""The built-in reward."""
 
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord, record
-from tankq.env.robot.senses.state import MAX_WAVES
+from tankq.core.state import Record
+from tankq.env.robot.interface import Standing
+from tankq.env.robot.senses.state import MAX_WAVES, Waves
 from tankq.env.rules import ENERGY_RETURN, bullet_damage
 
 ENERGY_UNIT = 10.0  # of energy or damage, that a weight of 1 makes a reward of 1
 DEFAULT_WEIGHTS = {"lead": 1.0, "dealt": 0.0, "taken": 0.0, "result": 2.0}
 
-# `standing` is the sum of this round's rewards so far.
-REWARD = record(**dict.fromkeys(DEFAULT_WEIGHTS, float), standing=float)
+
+class Weights(Record):
+    lead: float
+    dealt: float
+    taken: float
+    result: float
 
 
 @kernel
-def outcome(world: AnyRecord) -> int:
-    """1 if the first seat has won the round, −1 if it has lost, and 0 for a draw or so far."""
-    return int(world.tanks[0].alive) - int(world.tanks[1].alive)
+def worth(weights: Weights, standing: Standing) -> float:
+    """The sum of the round's rewards so far."""
+    lead = standing.energy - standing.enemy_energy
+    energy = weights.lead * lead + weights.dealt * standing.dealt - weights.taken * standing.taken
+    return energy / ENERGY_UNIT + weights.result * standing.outcome
 
 
 @kernel
-def collect_reward(reward: AnyRecord, world: AnyRecord, senses: AnyRecord) -> float:
-    """What has been earned since the last call.
+def worth_in_flight(weights: Weights, outgoing: Waves, incoming: Waves) -> float:
+    """What the flying bullets should add, so that a shot is judged when fired and settled when it lands.
 
-    A flying bullet counts at its expected worth, so a shot is judged when fired and settled when it lands.
     Otherwise its cost would come some seven steps before its gain, and discounting would tilt the balance.
     """
-    lead = world.tanks[0].energy - world.tanks[1].energy
-    dealt = world.scores[0].dealt
-    taken = world.scores[1].dealt
-    if not world.over:
-        our_damage, our_return = _expected(senses.outgoing)
-        its_damage, its_return = _expected(senses.incoming)
-        lead += our_damage + our_return - its_damage - its_return
-        dealt, taken = dealt + our_damage, taken + its_damage
-    energy = reward.lead * lead + reward.dealt * dealt - reward.taken * taken
-    before, reward.standing = reward.standing, energy / ENERGY_UNIT + reward.result * outcome(world)
-    return float(reward.standing - before)
+    dealt, our_return = _expected(outgoing)
+    taken, its_return = _expected(incoming)
+    lead = dealt + our_return - taken - its_return
+    return (weights.lead * lead + weights.dealt * dealt - weights.taken * taken) / ENERGY_UNIT
 
 
 @kernel
-def _expected(waves: AnyRecord) -> tuple[float, float]:
+def _expected(waves: Waves) -> tuple[float, float]:
     """The damage that the bullets on these waves should do, and the energy they should win back."""
     damage = returned = 0.0
     for number in range(waves.oldest, waves.launched):

@@ -5,7 +5,7 @@ import math
 import pygame
 
 from tankq.env import rules
-from tankq.env.robot.python_robots import Orders, Sight
+from tankq.env.robot.sight import Orders, Sight
 from tankq.env.robot.steering import FULL_THROTTLE, RADAR_OVERSHOOT
 
 POWER_KEYS = {pygame.K_1: 1.0, pygame.K_2: 2.0, pygame.K_3: 3.0}

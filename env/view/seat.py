@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from tankq.env.battle import Driver
 from tankq.env.match import Match
-from tankq.env.robot.actions import TICKS_PER_STEP, action_set
 from tankq.env.robot.senses.state import HISTORY
 from tankq.env.view.decision import Decision, Input
 from tankq.env.view.marks import Arc, Mark, Target
@@ -13,16 +11,15 @@ from tankq.env.view.marks import Arc, Mark, Target
 class SeatView:
     def __init__(self, match: Match, index: int) -> None:
         self.match, self.index, self.player = match, index, match.players[index]
-        self._seat = match.battle.seats[index]
-        self._actions = action_set(match.actions[index])
+        self._seat = match.seats[index]
         self.has_values = hasattr(self.player, "q_values")
-        self.has_actions = bool(self._seat.driver >= Driver.POLICY)
+        self.has_actions = self._seat.design is not None
         self._observation = match.observe(index)
         self._values = None
 
     def read(self) -> None:
         """Call this just before each tick."""
-        if self.has_actions and self.match.battle.world.time % TICKS_PER_STEP == 0:
+        if self.has_actions and self.match.battle.world.time % self._seat.ticks == 0:
             self._observation = self.match.observe(self.index)
             self._values = self.player.q_values(self._observation) if self.has_values else None
 
@@ -32,16 +29,20 @@ class SeatView:
 
     @property
     def decision(self) -> Decision:
-        seen = dict(zip(self._actions.features, self._observation.tolist(), strict=True))
+        design = self._seat.design
+        assert design
+        seen = dict(zip(design.features, self._observation.tolist(), strict=True))
         own = getattr(getattr(self.player, "settings", None), "features", ()) or seen
         inputs = [Input(name, seen[name], -1, 1) for name in own]
-        return Decision(self._actions.branches, int(self._seat.pilot.action), self._values, inputs)
+        return Decision(design.branches, max(self._seat.action, 0), self._values, inputs)
 
     def marks(self) -> Iterator[Mark]:
-        if self._seat.driver < Driver.RIVAL:
+        state = self._seat.state
+        if "senses" not in state.dtype.names:
             return
-        senses = self._seat.senses
-        for own, waves in ((True, senses.outgoing), (False, senses.incoming)):
+        senses = state.senses
+        for block in (name for name in ("outgoing", "incoming") if name in state.dtype.names):
+            own, waves = block == "outgoing", state[block].waves
             for number in range(waves.oldest, waves.launched):
                 if (wave := waves.ring[number % len(waves.ring)]).live:
                     label = (

@@ -7,7 +7,6 @@ from tankq.core.state import Array
 from tankq.env.battle import NO_ACTION
 from tankq.env.match import Match
 from tankq.env.players import name_of
-from tankq.env.robot.actions import TICKS_PER_STEP
 from tankq.env.view.colours import FAINT, SEATS
 from tankq.env.view.field import FINALE_TICKS, Field
 from tankq.env.view.pen import write
@@ -30,10 +29,8 @@ class Viewer:
 
     def step(self, action: int) -> tuple[float, bool, bool]:
         self._clear_if_new_round()
-        reward = self.match.battle["reward"]
-        before = float(reward["standing"])  # a sum of the ticks' rewards would round differently
-        for tick in range(TICKS_PER_STEP):
-            _, terminated, truncated = self.match.step(NO_ACTION if tick else action, ticks=1)
+        for tick in range(self.match.seats[0].ticks):
+            reward, terminated, truncated = self.match.step(NO_ACTION if tick else action, ticks=1)
             self._field.notice()
             self._show()
             if terminated or truncated:
@@ -41,7 +38,7 @@ class Viewer:
         for _ in range(FINALE_TICKS // 2 if terminated and self._window else 0):
             self._field.linger()
             self._show()
-        return float(reward["standing"]) - before, terminated, truncated
+        return reward, terminated, truncated
 
     def render(self) -> Array | None:
         self._clear_if_new_round()
@@ -58,7 +55,7 @@ class Viewer:
     def _clear_if_new_round(self) -> None:
         """A round may also have begun during steps that nobody asked to see."""
         battle = self.match.battle
-        this_round = battle.series, battle.number, battle.round
+        this_round = int(battle.progress.series), battle.progress.number, battle.progress.round
         if battle.world.time == 0 or this_round != self._round:
             self._field.clear()
         self._round = this_round
@@ -70,7 +67,7 @@ class Viewer:
             player = self.match.players[seat]
             words = f"{'agent' if player is None else name_of(player)}  {world.tanks[seat].energy:.0f}"
             write(canvas, words, 20, SEATS[seat], bold=True, room=280, **corner)
-        clock = f"round {self.match.battle.round} · tick {world.time}"
+        clock = f"round {self.match.battle.progress.round} · tick {world.time}"
         write(canvas, clock, 16, FAINT, midtop=(width // 2, 10))
 
     def _show(self) -> None:

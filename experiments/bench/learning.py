@@ -9,7 +9,6 @@ from typing import Any
 import gymnasium
 
 from tankq.agent.agent import Agent
-from tankq.agent.battle_loop import play_rounds
 from tankq.env.match import Match
 from tankq.env.players import Policy
 from tankq.experiments.bench.stepping import BATTLE, CARTPOLE
@@ -60,7 +59,7 @@ def _outcomes(policy: Policy) -> Iterator[int]:
     match = Match(policy, OPPONENT)
     match.start_battle(MONITOR_SERIES)
     for _ in range(TRIAL_ROUNDS):
-        yield play_rounds(match, 1)[0]["outcome"]
+        yield match.play_rounds(1)[0]["outcome"]
 
 
 class Race:

@@ -25,7 +25,7 @@ def engine_ticks(effort: Effort) -> Samples:
         for _ in range(rounds):
             match.start_round()
             match.step(ticks=match.max_ticks)
-            ticks += int(match.battle["world"]["time"])
+            ticks += int(match.battle.world.time)
         return ticks
 
     yield from rates(play, effort)

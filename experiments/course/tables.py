@@ -9,7 +9,6 @@ import numpy as np
 from tankq.agent.agent import Agent
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
-from tankq.env.robot.actions import action_set
 
 
 def load_table(path: Path) -> Agent:
@@ -28,7 +27,7 @@ def level_centres(agent: Agent, levels: Array) -> Array:
 
 def table_lines(agent: Agent, min_visits: int = 1) -> Iterator[str]:
     """As CSV: each feature's level from 0, the action by number and by its parts, Q and the visits."""
-    entries, actions = agent.table_entries(min_visits), action_set(agent.actions)
+    entries, actions = agent.table_entries(min_visits), agent.design
     features = agent.input_names
     yield (
         ",".join([*features, "action", *(f"action_{part}" for part in actions.branches), "q", "visits"])

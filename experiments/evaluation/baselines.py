@@ -8,17 +8,13 @@ from typing import Any
 import numpy as np
 
 from tankq.core.state import Array
-from tankq.env.players import Opponent, Player, Script, built_in, mix, name_of
-from tankq.env.robot.actions import action_set
+from tankq.env.players import Opponent, Player, Script, built_in, design_of, mix, name_of
+from tankq.env.robot.designs import AnyDesign, find_design
 from tankq.experiments.evaluation.battles import SELECTION_SERIES, measure, measure_mix, sample
 from tankq.experiments.evaluation.result_cache import cached
 
 MAX_BASELINE_ROUNDS = 350  # ten battles give a score share to a point or two
 TRIALS_PER_OPTION = 3  # at least, in each stage of the search for the best fixed action
-
-
-def design_of(player: Player) -> str:
-    return getattr(player, "actions", "tactical")
 
 
 def compare(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> dict[str, Any]:
@@ -39,7 +35,7 @@ def baselines(
 
     return cached(
         lambda: score_baselines(player, opponents, rounds, score, **options),
-        ["mix", design_of(player), rounds, seed, options],
+        ["mix", design_of(player).design.to_json(), rounds, seed, options],
         opponents,
     )
 
@@ -58,13 +54,15 @@ def score_baselines(
     return found | {"best_fixed_action": fixed.number}
 
 
-def best_fixed_action(opponents: Sequence[Opponent], design: str, rounds: int, **options: Any) -> Script:
+def best_fixed_action(
+    opponents: Sequence[Opponent], design: AnyDesign, rounds: int, **options: Any
+) -> Script:
     """The action with the best score share if it is always taken, found in about so many rounds of its own.
 
     Each stage tries the actions that are left, and drops the worse half of each branch's choices. A choice is
     judged on all the actions that have it, so hundreds of actions need far fewer rounds than one by one.
     """
-    branches = action_set(design).shape
+    branches = find_design(design).design.shape
     choices = [list(range(size)) for size in branches]
     stages = math.ceil(math.log2(max(branches)))
     generator = np.random.default_rng(0)

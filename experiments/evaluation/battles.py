@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tankq.agent.battle_loop import play_rounds
 from tankq.env.match import Match
 from tankq.env.players import Opponent, Player, mix
 from tankq.experiments.evaluation.tally import Tally
@@ -17,7 +16,7 @@ def play(player: Player, opponent: Player, rounds: int, seed: int, **options: An
     """The results of rounds played in battles of 35."""
     match = Match(player, opponent, **options)
     match.start_battle(seed)
-    return play_rounds(match, rounds)
+    return match.play_rounds(rounds)
 
 
 def is_varied(opponent: Player) -> bool:

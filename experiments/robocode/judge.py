@@ -12,9 +12,7 @@ import numpy as np
 
 from tankq.core.console import messages
 from tankq.core.errors import TankqError
-from tankq.env.battle import Driver as SeatDriver
-from tankq.env.opponents.samples import Sample
-from tankq.env.players import Player, Script, name_of
+from tankq.env.players import SAMPLES, Player, Script, name_of
 from tankq.env.robocode.driver import Driver
 from tankq.env.robocode.installation import Installation
 from tankq.env.robocode.results import FIELD, BattleReport, play_battle
@@ -122,8 +120,8 @@ class Judge:
         return self._entrants[id(player)][1]
 
     def _in_java(self, player: Player) -> JavaRobot:
-        if isinstance(player, Script) and player.driver == SeatDriver.SAMPLE:
-            return java_robots(f"sample.{Sample(player.number).name}")[0]
+        if isinstance(player, Script) and player.name in SAMPLES:
+            return java_robots(f"sample.{SAMPLES[player.name].name}")[0]
         name = f"tankq.judged.Player{len(self._entrants)}"
         return robots_in(name, robot_jar(robot_source(player, name), name, self.installation))[0]
 

@@ -4,10 +4,14 @@ Each segmentation splits situations by a few traits. Coarse ones learn quickly a
 profile blends them all.
 """
 
+from collections.abc import Sequence
+from typing import Annotated
+
 import numpy as np
+from numpy.typing import NDArray
 
 from tankq.core.jit import kernel
-from tankq.core.state import AnyRecord, Array, record
+from tankq.core.state import Array, Record
 from tankq.env.geometry import clamp
 
 single = np.float32  # profiles are worked out in single precision, 16 bins at a time where the processor can
@@ -45,14 +49,19 @@ def _lay_out_rows() -> tuple[Array, Array]:
 STRIDES, FIRST_ROWS = _lay_out_rows()
 ROWS = int(FIRST_ROWS[-1])
 
-# A row is a rolling mean over its last `depth` entries. `trust` weighs the segmentations.
-HABITS = record(
-    shares=(single, (ROWS, BINS)),
-    counts=(float, ROWS),
-    trust=(float, SEGMENTATION_COUNT),
-    depth=float,
-    bump=(single, BINS),  # scratch space
-)
+
+class Habits(Record):
+    """A row is a rolling mean over its last `depth` entries. `trust` weighs the segmentations."""
+
+    trust: Annotated[NDArray[np.float64], SEGMENTATION_COUNT]
+    depth: float
+    bump: Annotated[NDArray[np.float32], BINS]  # scratch space
+    counts: Annotated[NDArray[np.float64], ROWS]
+    shares: Annotated[NDArray[np.float32], ROWS, BINS]
+
+
+def weigh(habits: Habits, trust: Sequence[float], depth: float) -> None:
+    habits.trust[:], habits.depth = trust, depth
 
 
 @kernel
@@ -67,14 +76,14 @@ def add_bump(profile: Array, weight: float, factor: float, half_width: float) ->
 
 
 @kernel
-def remember(habits: AnyRecord, wave: AnyRecord, factor: float) -> None:
+def remember(habits: Habits, rows: Array, factor: float, half_width: float) -> None:
     bump = habits.bump
     for place in range(BINS):
         bump[place] = 0
-    add_bump(bump, 1.0, factor, wave.half_width)
+    add_bump(bump, 1.0, factor, half_width)
     for index in range(SEGMENTATION_COUNT):
         if habits.trust[index] > 0:
-            row = wave.rows[index]
+            row = rows[index]
             habits.counts[row] = min(habits.counts[row] + 1.0, habits.depth)
             share, shares = single(1 / habits.counts[row]), habits.shares[row]
             for place in range(BINS):
@@ -82,13 +91,13 @@ def remember(habits: AnyRecord, wave: AnyRecord, factor: float) -> None:
 
 
 @kernel
-def recall(habits: AnyRecord, wave: AnyRecord, profile: Array) -> None:
-    """For each guess factor, the share of past entries in situations like the wave's that lay there."""
+def recall(habits: Habits, rows: Array, profile: Array) -> None:
+    """For each guess factor, the share of past entries in the situation of these `rows` that lay there."""
     total = 0.5  # so that a few entries make a faint profile
     for place in range(BINS):
         profile[place] = 0
     for index in range(SEGMENTATION_COUNT):
-        row = wave.rows[index]
+        row = rows[index]
         count, shares = habits.counts[row], habits.shares[row]
         weight = habits.trust[index] * count / (count + 3)
         total += weight

@@ -1,0 +1,126 @@
+"""From a design to its robot: compiled if it can be, with each function also ready to run as Python."""
+
+import contextlib
+import dataclasses
+import functools
+import math
+import multiprocessing
+import sys
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from tankq.core.fingerprint import fingerprint
+from tankq.core.jit import bind, entry
+from tankq.core.rng import Rng
+from tankq.core.state import Array
+from tankq.env.engine.state import Tank
+from tankq.env.robot.assembly import State, assemble
+from tankq.env.robot.designs.compiling import NotCompiled, compile_design, scaled
+from tankq.env.robot.designs.design import Design
+from tankq.env.robot.interface import DesignInfo, Robot, Standing
+from tankq.env.robot.python_robots import FAULTS, bad_result, commander, robot_failure, sight_reader
+from tankq.env.robot.sight import Sight, settle
+
+_KERNELS: dict[str, dict[str, Any] | str] = {}  # or why there are none, by the design's fingerprint
+_entry = functools.cache(entry)
+
+
+def fingerprint_of(design: Design) -> str:
+    """Of all that its functions reach, or empty if some of that is known only by its address."""
+    with contextlib.suppress(ValueError, RecursionError):
+        parts = design.features, design.actions, design.reward_function
+        return fingerprint(design.ticks, design.built_in_features, design.action_set, *parts)
+    return ""
+
+
+def build(design: Design, info: DesignInfo) -> Robot:
+    own = {"observe": design.features, "give_orders": design.actions, "reward": design.reward_function}
+    base = assemble(
+        design.built_in_features, design.action_set, design.ticks, bool(own["reward"]), any(own.values())
+    )
+    key = fingerprint_of(design)
+    if not key or key not in _KERNELS:
+        try:
+            _KERNELS[key] = compile_design(design, base)
+        except NotCompiled as reason:
+            _KERNELS[key] = str(reason)
+            _announce(f"The design {info.name} runs as Python, which is slower: {reason}")
+    makers: dict[str, Callable[..., Any]] = {
+        "observe": _observer,
+        "give_orders": _commander,
+        "reward": _rewarder,
+    }
+    in_python = {name: functools.partial(makers[name], design, base) for name in own if own[name]}
+    kernels = _KERNELS[key]
+    if isinstance(kernels, str):
+        kernels = dict.fromkeys(in_python) | {"python_reason": kernels}
+    return dataclasses.replace(base, info=info, in_python=in_python, **kernels)
+
+
+@functools.cache
+def _announce(line: str) -> None:
+    """Once, and not again in each worker."""
+    if multiprocessing.parent_process() is None:
+        print(line, file=sys.stderr)
+
+
+def _when_needed(function: Any, *arguments: Any) -> Callable[[], Callable[[], Any]]:
+    """A kernel for Python to call. A design that compiles seldom needs it, so it is compiled at first use."""
+    return functools.cache(lambda: bind(_entry(function), *arguments))
+
+
+def _observer(design: Design, base: Robot, state: State, tank: Tank, out: Array) -> Callable[[], None]:
+    read = sight_reader(tank, state.notes, state.notes.seen.last)
+    observe_built_in = _when_needed(base.observe, state, tank, out)
+    features = list(enumerate(design.features.values(), len(design.built_in_features)))
+
+    def observe() -> None:
+        sight = read()
+        for place, (function, low, high, _) in features:
+            out[place] = scaled(_number(function, sight, "feature"), low, high)
+        observe_built_in()()
+
+    return observe
+
+
+def _commander(design: Design, base: Robot, state: State, tank: Tank, rng: Rng) -> Callable[[], None]:
+    read, pilot = sight_reader(tank, state.notes, state.notes.seen.last), state.pilot
+    commands = [commander(action, read, tank, "action") for action in design.actions.values()]
+    complete_orders = _when_needed(base.give_orders, state, tank, rng)
+
+    def give_orders() -> None:
+        commands[pilot.action]()
+        complete_orders()()
+
+    return give_orders
+
+
+def _rewarder(
+    design: Design, base: Robot, state: State, tank: Tank, standing: Standing
+) -> Callable[[], float]:
+    read, function = sight_reader(tank, state.notes, state.notes.true.last), design.reward_function
+    end_step = _when_needed(settle, state.notes, tank, standing)
+    assert function
+
+    def reward() -> float:
+        end_step()()
+        if math.isinf(value := _number(function, read(), "reward")):
+            raise bad_result(function, "reward", f"returned {value}: return a finite number.")
+        return value
+
+    return reward
+
+
+def _number(function: Callable[[Sight], Any], sight: Sight, role: str) -> float:
+    try:
+        value = function(sight)
+        if isinstance(value, float | Real | np.bool_) and not math.isnan(value):
+            return float(value)
+    except FAULTS as error:
+        raise robot_failure(function, error, role) from error
+    raise bad_result(
+        function, role, f"returned {'NaN' if isinstance(value, Real) else repr(value)}: return a number."
+    )

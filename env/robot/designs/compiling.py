@@ -1,0 +1,168 @@
+"""A design's functions as kernels."""
+
+import linecache
+import math
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from tankq.core.fingerprint import names_in
+from tankq.core.jit import checked_kernel
+from tankq.core.links import compile_link
+from tankq.core.rng import Rng
+from tankq.core.state import new
+from tankq.env.engine.state import Tank
+from tankq.env.geometry import clip
+from tankq.env.robot.designs.design import Design
+from tankq.env.robot.designs.overloads import as_number, as_orders
+from tankq.env.robot.interface import Robot, Standing
+from tankq.env.robot.sight import Orders, settle, sight_of
+
+_LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "tankq"}
+_SIGHT = "    sight = sight_of(tank, state.notes.enemy, state.notes.seen.last)"
+
+
+class NotCompiled(Exception):
+    """Its text names the line that stopped the compiler."""
+
+
+def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]:
+    """By name, the kernels that call a design's own functions and then those of its built-in `base`."""
+    copier, state, tank = _Copier(), new(base.state), new(Tank)
+    names: dict[str, Any] = {"base_observe": base.observe, "base_orders": base.give_orders}
+    names |= {used.__name__: used for used in (as_number, as_orders, finite, obey, scaled, settle, sight_of)}
+    lines, arguments = [], dict[str, Any]()
+    if design.features:
+        first = len(design.built_in_features)
+        arguments["observe"] = np.zeros(first + len(design.features), np.float32)
+        lines += ["def observe(state, tank, out):", _SIGHT]
+        for place, (function, low, high, _) in enumerate(design.features.values(), first):
+            names[f"feature_{place}"] = copier.copy(function)
+            lines += [f"    out[{place}] = scaled(as_number(feature_{place}(sight)), {low}, {high})"]
+        lines += ["    base_observe(state, tank, out)"]
+    if design.actions:
+        arguments["give_orders"] = new(Rng)
+        lines += ["def give_orders(state, tank, rng):", _SIGHT]
+        for number, action in enumerate(design.actions.values()):
+            names[f"action_{number}"] = copier.copy(action)
+            lines += [f"    if state.pilot.action == {number}:"]
+            lines += [f"        obey(tank, as_orders(action_{number}(sight)))"]
+        lines += ["    base_orders(state, tank, rng)"]
+    if design.reward_function:
+        arguments["reward"], names["own_reward"] = new(Standing), copier.copy(design.reward_function)
+        lines += ["def reward(state, tank, standing):", "    settle(state.notes, tank, standing)"]
+        lines += [_SIGHT.replace("seen", "true"), "    return finite(as_number(own_reward(sight)))"]
+
+    file, names["__name__"] = f"<design {id(names)}>", __name__
+    linecache.cache[file] = (
+        0,
+        None,
+        [f"{line}\n" for line in lines],
+        file,
+    )  # where the Java translator reads it
+    exec(compile("\n".join(lines), file, "exec"), names)
+    for name, argument in arguments.items():
+        try:
+            compile_link(checked_kernel(names[name]), state, tank, argument)
+        except Exception as error:  # numba raises many kinds
+            raise NotCompiled(_culprit(error, copier.functions, lines, names)) from error
+    return {name: names[name] for name in arguments}
+
+
+@checked_kernel
+def scaled(value: float, low: float, high: float) -> float:
+    return clip(2 * (value - low) / (high - low) - 1, 1.0)
+
+
+@checked_kernel
+def finite(value: float) -> float:
+    return as_number(value - value) + value  # infinity less itself is not a number
+
+
+@checked_kernel
+def obey(tank: Tank, orders: Orders | None) -> None:
+    if orders is not None:
+        given = tank.orders
+        given.ahead, given.turn, given.fire = (
+            _amount(orders.ahead),
+            _amount(orders.turn),
+            _amount(orders.fire),
+        )
+        given.turn_gun, given.turn_radar = _amount(orders.turn_gun), _amount(orders.turn_radar)
+        given.max_velocity = _amount(orders.max_velocity)
+
+
+@checked_kernel
+def _amount(order: float | None) -> float:
+    return math.nan if order is None else order + 0.0
+
+
+class _Copier:
+    """Copies a user's functions, with the helpers and constants that they reach, as they are now.
+
+    numba remembers a function as it first saw it, so only a new copy is sure to see a changed constant.
+    """
+
+    def __init__(self) -> None:
+        self.functions: dict[FunctionType, FunctionType] = {}
+
+    def copy(self, value: Any, names: tuple[str, ...] = (), inside: tuple[ModuleType, ...] = ()) -> Any:
+        """`names` are those that the code reading `value` mentions."""
+        if type(value) in (list, tuple):  # numba reads a tuple as a constant, but not a list
+            return _alike([self.copy(part, names) for part in value])
+        if isinstance(value, ModuleType) and _is_users(value.__name__) and value not in inside:
+            module, members = ModuleType(value.__name__), vars(value)
+            for name in members.keys() & names:
+                setattr(module, name, self.copy(members[name], names, (*inside, value)))
+            return module
+        if isinstance(value, FunctionType) and _is_users(value.__globals__.get("__name__", "")):
+            return self.functions.get(value) or self._copy_function(value)
+        return value
+
+    def _copy_function(self, function: FunctionType) -> FunctionType:
+        names, cells = tuple(names_in(function.__code__)), function.__closure__ or ()
+        scope, closure = {"__name__": __name__}, tuple(CellType() for _ in cells)
+        copy = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, closure)
+        copy.__kwdefaults__ = function.__kwdefaults__
+        self.functions[function] = copy
+        for name in function.__globals__.keys() & names:
+            scope[name] = self.copy(function.__globals__[name], names)
+        for cell, original in zip(closure, cells, strict=True):
+            cell.cell_contents = self.copy(original.cell_contents, names)
+        return checked_kernel(copy)
+
+
+def _alike(parts: list[Any]) -> tuple[Any, ...]:
+    """Only a tuple of one type can be indexed by a variable, so (0.5, 1, 3) becomes all floats."""
+    return tuple(map(float, parts) if set(map(type, parts)) == {int, float} else parts)
+
+
+def _is_users(module: str) -> bool:
+    return module.partition(".")[0] not in _LIBRARIES
+
+
+def _culprit(error: Exception, functions: dict[FunctionType, Any], lines: list[str], names: Any) -> str:
+    """The first line of the user's that numba's report mentions, or else the function that it was calling."""
+    files = {
+        Path(function.__code__.co_filename).name: function.__code__.co_filename for function in functions
+    }
+    for match in re.finditer(r'File "(.+?)", line (\d+)| at (\S.*?) \((\d+)\)', str(error)):
+        file, line = match[1] or match[3], int(match[2] or match[4])
+        if Path(file).name in files:
+            return _quote(files[Path(file).name], line)
+        if file.startswith("<design") and (called := re.search(r"(\w+)\(sight\)", lines[line - 1])):
+            function = names[called[1]]
+            if code := getattr(function, "__code__", None):
+                return _quote(code.co_filename, code.co_firstlineno)
+            return f"{function!r} is not a plain function"
+    return "numba cannot compile it"
+
+
+def _quote(file: str, line: int) -> str:
+    text = linecache.getline(file, line).strip()
+    return f"{file}, line {line}, cannot be compiled" + (f": {text}" if text else "")
