@@ -1,7 +1,7 @@
 """What users' code is given and returns: a `Sight` and `Orders`. Angles are radians."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tankq.core.jit import kernel
 from tankq.core.state import Record, clear
@@ -174,27 +174,3 @@ def _note_enemy(enemy: ScanRecord, senses: Senses, tank: Tank) -> None:
         enemy.heading, enemy.velocity, enemy.energy = scan.heading, scan.velocity, scan.energy
     else:
         enemy.bearing, enemy.distance = relative(motion.bearing - tank.heading), motion.distance
-
-
-@kernel
-def sight_of(tank: Any, enemy: Any, step: Any) -> Sight:
-    """The sight for compiled code, whose members are the records themselves."""
-    return Sight(
-        tank.time,
-        tank.x,
-        tank.y,
-        tank.heading,
-        tank.gun_heading,
-        tank.radar_heading,
-        tank.velocity,
-        tank.energy,
-        tank.gun_heat,
-        tank.distance_remaining,
-        tank.turn_remaining,
-        tank.gun_turn_remaining,
-        tank.radar_turn_remaining,
-        tank.scan if tank.scanned else None,
-        tank.events[: tank.event_count],
-        enemy,
-        step,
-    )

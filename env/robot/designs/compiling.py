@@ -21,10 +21,15 @@ from tankq.env.geometry import clip
 from tankq.env.robot.designs.design import Design
 from tankq.env.robot.designs.overloads import as_number, as_orders
 from tankq.env.robot.interface import Robot, Standing
-from tankq.env.robot.sight import Orders, settle, sight_of
+from tankq.env.robot.sight import Orders, Sight, settle
 
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "tankq"}
-_SIGHT = "    sight = sight_of(tank, state.notes.enemy, state.notes.seen.last)"
+# Its members are the records themselves. It is spelt out in each kernel, since numba cannot return it.
+_SIGHT = (
+    f"    sight = Sight({', '.join(f'tank.{name}' for name in Sight._fields[:-4])}, "
+    "tank.scan if tank.scanned else None, tank.events[: tank.event_count], "
+    "state.notes.enemy, state.notes.seen.last)"
+)
 
 
 class NotCompiled(Exception):
@@ -35,7 +40,7 @@ def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]
     """By name, the kernels that call a design's own functions and then those of its built-in `base`."""
     copier, state, tank = _Copier(), new(base.state), new(Tank)
     names: dict[str, Any] = {"base_observe": base.observe, "base_orders": base.give_orders}
-    names |= {used.__name__: used for used in (as_number, as_orders, finite, obey, scaled, settle, sight_of)}
+    names |= {used.__name__: used for used in (as_number, as_orders, finite, obey, scaled, settle, Sight)}
     lines, arguments = [], dict[str, Any]()
     if design.features:
         first = len(design.built_in_features)
