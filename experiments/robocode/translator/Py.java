@@ -42,8 +42,8 @@ static final class Py {
     static int at(long index, int length) { return (int) (index < 0 ? index + length : index); }
 
     static final class Slice<T> {
-        final T array;
-        final int start, length;
+        T array;
+        int start, length;
 
         Slice(T array, int start, int length) {
             this.array = array;
@@ -61,6 +61,14 @@ static final class Py {
     }
 
     static <T> Slice<T> whole(T array) { return new Slice<>(array, 0, Array.getLength(array)); }
+
+    @SuppressWarnings("unchecked") static <T> void append(Slice<T> list, Object item) {
+        T longer = (T) Array.newInstance(list.array.getClass().getComponentType(), list.length + 1);
+        System.arraycopy(list.array, list.start, longer, 0, list.length);
+        Array.set(longer, list.length++, item);
+        list.array = longer;
+        list.start = 0;
+    }
 
     interface Struct {
         Struct blank();

@@ -1,5 +1,6 @@
 """Indexing, slicing and copying arrays, and tuples that are used as arrays."""
 
+from collections.abc import Sequence
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,8 @@ from tankq.experiments.robocode.translator import library
 from tankq.experiments.robocode.translator.arithmetic import binary
 from tankq.experiments.robocode.translator.declarations import Declarations
 from tankq.experiments.robocode.translator.types import (
+    EMPTY_LIST,
+    FLOAT,
     INDEX,
     INT,
     NONE,
@@ -20,6 +23,7 @@ from tankq.experiments.robocode.translator.types import (
     Untranslatable,
     common,
     describe,
+    widened,
 )
 from tankq.experiments.robocode.translator.values import (
     ATOM,
@@ -50,6 +54,26 @@ def uniform(java: Declarations, value: Value) -> Value:
     """A tuple with all its items of one type, which makes it a Java array."""
     assert isinstance(value.type, TupleOf)
     return java.convert(value, TupleOf((common(*value.type.items),) * len(value.type.items)))
+
+
+def list_of(java: Declarations, items: Sequence[Value]) -> Value:
+    if not items:
+        return Value("null", EMPTY_LIST)
+    array = uniform(java, java.tuple_of(items))
+    return call("Py.whole", SliceOf(widened(common(*(item.type for item in items)))), array)
+
+
+def appended(variables: Variables, name: str, value: Value) -> Value:
+    """The first item appended to an empty list gives it its type, as of the next pass."""
+    kind, items = variables.read(name).type, SliceOf(widened(value.type))
+    kind = variables.target(name, items).type if kind == EMPTY_LIST else kind
+    if not isinstance(kind, SliceOf) or common(kind.item, items.item) != kind.item:
+        raise Untranslatable(f"appending {describe(value.type)} to {name}, which holds something else")
+    return call("Py.append", NONE, variables.read(name), variables.java.convert(value, kind.item))
+
+
+def zeros(size: Value) -> Value:
+    return Value(f"(new double[{cast(size, INDEX).code}])", ArrayOf(FLOAT))
 
 
 def item(variables: Variables, owner: Value, index: Value) -> Value:
@@ -84,8 +108,6 @@ def sliced(java: Declarations, owner: Value, start: Value | None, stop: Value | 
         return java.tuple_of(java.items(owner)[bounds[0].constant : bounds[1].constant])
     if not isinstance(owner.type, ArrayOf | SliceOf):
         raise Untranslatable(f"this slice of {describe(owner.type)}")
-    if not start and not stop:
-        return owner
     whole = java.convert(owner, SliceOf(owner.type.item))
     given = bounds if stop else bounds[:1]
     return call(f"{whole.within(ATOM)}.slice", whole.type, *(coerced(bound, INT) for bound in given))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tankq.experiments.robocode.translator import arrays
 from tankq.experiments.robocode.translator.arithmetic import binary
 from tankq.experiments.robocode.translator.expressions import Expressions
-from tankq.experiments.robocode.translator.types import Number, TupleOf, Untranslatable
+from tankq.experiments.robocode.translator.types import Number, OptionalOf, TupleOf, Untranslatable
 from tankq.experiments.robocode.translator.values import Value, literal, present
 
 
@@ -50,7 +50,7 @@ def store(code: Expressions, target: ast.expr, value: Value) -> None:
         code.variables.write(target, value)
     elif isinstance(target, ast.Tuple | ast.List):
         _unpack(code, target.elts, present(value))
-    elif isinstance((place := code.value(target)).type, Number):
+    elif isinstance((place := code.value(target)).type, Number | OptionalOf | TupleOf):
         code.variables.lines.append(f"{place.code} = {code.java.convert(value, place.type).code};")
     else:
         code.variables.lines.append(f"{arrays.copied(code.java, place, value).code};")

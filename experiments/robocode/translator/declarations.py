@@ -107,7 +107,7 @@ class Declarations:
         else:
             fields = self.field_names(kind)
             typed = [f"{self.java_type(item)} {fields[field]}" for field, item in kind.fields.items()]
-            head, body = name, [*(f"final {field};" for field in typed), "", f"{name}({', '.join(typed)}) {{"]
+            head, body = name, [*(f"{field};" for field in typed), "", f"{name}({', '.join(typed)}) {{"]
             body += [*indented(f"this.{field} = {field};" for field in fields.values()), "}"]
         self.members[name] = [f"static final class {head} {{", *indented(body), "}"]
 
@@ -227,6 +227,8 @@ class Declarations:
                 return self.convert(present(value), kind)
             case TupleOf(items, named), TupleOf(given) if len(items) == len(given):
                 return self.tuple_of(list(map(self.convert, self.items(value), items)), named)
+            case SliceOf(item), Known([]):
+                return Value(f"Py.whole(new {self.java_type(item)}[] {{}})", kind)
             case SliceOf(item), ArrayOf(same) if item == same:
                 return call("Py.whole", kind, value)
             case ArrayOf(item), SliceOf(same) if item == same:  # a variable that holds a whole array for now

@@ -5,25 +5,26 @@ import builtins
 import copy
 import linecache
 from collections import ChainMap
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 from tankq.experiments.robocode.translator.types import Untranslatable
+
+_Inner: TypeAlias = ast.FunctionDef | ast.Lambda | ast.ListComp
 
 
 def definition_of(function: FunctionType) -> ast.FunctionDef:
     code = function.__code__
+    if "definition" in vars(function):
+        return cast(ast.FunctionDef, vars(function)["definition"])
     for node in ast.walk(_parsed("".join(linecache.getlines(code.co_filename, function.__globals__)))):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
             if code.co_firstlineno in (node.lineno, *(line.lineno for line in node.decorator_list)):
                 return node
-        elif (
-            isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and _is_compiled_from(function, node)
-        ):
-            body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node)]
-            return ast.FunctionDef(name="lambda", args=node.args, body=body, decorator_list=[])
+        elif isinstance(node, ast.Lambda) and _is_compiled_from(function, node):
+            return _as_def(node)
     raise Untranslatable(f"{function.__name__}, whose source cannot be found")
 
 
@@ -35,7 +36,7 @@ def _parsed(source: str) -> ast.Module:
 def _is_compiled_from(function: FunctionType, node: ast.Lambda) -> bool:
     """A line may hold several lambdas."""
     place = node.body.lineno, node.body.end_lineno, node.body.col_offset, node.body.end_col_offset
-    return place in function.__code__.co_positions()
+    return function.__name__ == "<lambda>" and place in function.__code__.co_positions()
 
 
 def outer_names(function: FunctionType) -> Mapping[str, Any]:
@@ -43,22 +44,43 @@ def outer_names(function: FunctionType) -> Mapping[str, Any]:
     return ChainMap({name: cell.cell_contents for name, cell in cells}, function.__globals__, vars(builtins))
 
 
-def lifted(
-    outer: FunctionType, node: ast.FunctionDef | ast.Lambda, variables: Collection[str]
-) -> FunctionType:
-    """An inner function on its own. It takes the outer `variables` that it reads as keyword arguments."""
+def lifted(outer: FunctionType, inner: _Inner, is_variable: Callable[[str], bool]) -> FunctionType:
+    """An inner function on its own. The outer variables that it has `captured` become keyword arguments."""
+    node = _as_def(copy.deepcopy(inner))
     names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
     own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
     own |= {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
-    captured = sorted({name.id for name in names if name.id in variables} - own)
-    node = copy.deepcopy(node)
+    captured = sorted(filter(is_variable, {name.id for name in names} - own))
     node.args.kwonlyargs += map(ast.arg, captured)
     node.args.kw_defaults += [None] * len(captured)
-    line = ast.Assign([ast.Name("inner", ast.Store())], node) if isinstance(node, ast.Lambda) else node
-    scope = dict(outer_names(outer))
-    exec(
-        compile(ast.fix_missing_locations(ast.Module([line], [])), outer.__code__.co_filename, "exec"), scope
-    )
-    function: FunctionType = scope[getattr(node, "name", "inner")]
-    vars(function)["captured"] = captured
+    module, scope = ast.fix_missing_locations(ast.Module([node], [])), dict(outer_names(outer))
+    exec(compile(module, outer.__code__.co_filename, "exec"), scope)
+    function: FunctionType = scope[node.name]
+    vars(function).update(captured=captured, definition=node)
     return function
+
+
+def _as_def(node: _Inner) -> ast.FunctionDef:
+    if isinstance(node, ast.FunctionDef):
+        return node
+    if isinstance(node, ast.Lambda):
+        name, body = "unnamed", [f"return {ast.unparse(node.body)}"]
+    else:
+        heads = [
+            head
+            for loop in node.generators
+            for head in (
+                f"for {ast.unparse(loop.target)} in {ast.unparse(loop.iter)}:",
+                *(f"if {ast.unparse(test)}:" for test in loop.ifs),
+            )
+        ]
+        nested = [
+            " " * depth + line
+            for depth, line in enumerate([*heads, f"_items.append({ast.unparse(node.elt)})"])
+        ]
+        name, body = "listed", ["_items = []", *nested, "return _items"]
+    parameters = ast.unparse(node.args) if isinstance(node, ast.Lambda) else ""
+    definition = ast.parse("\n ".join([f"def {name}({parameters}):", *body])).body[0]
+    for part in ast.walk(definition):
+        ast.copy_location(part, node)
+    return cast(ast.FunctionDef, definition)

@@ -27,6 +27,7 @@ from tankq.experiments.robocode.translator.arithmetic import (
 from tankq.experiments.robocode.translator.definitions import lifted, outer_names
 from tankq.experiments.robocode.translator.types import (
     BOOL,
+    EMPTY_LIST,
     INDEX,
     INT,
     NONE,
@@ -40,6 +41,7 @@ from tankq.experiments.robocode.translator.types import (
     Untranslatable,
     common,
     describe,
+    type_of_dataclass,
 )
 from tankq.experiments.robocode.translator.values import (
     Value,
@@ -79,8 +81,12 @@ class Expressions:
                 if any(isinstance(part, ast.Slice) for part in indices[:-1]):
                     raise Untranslatable(f"the column `{ast.unparse(node)}`")
                 return reduce(self._subscript, indices, self.value(owner))
-            case ast.Tuple(items) | ast.List(items):
+            case ast.Tuple(items):
                 return self.java.tuple_of(self._spread(items))
+            case ast.List(items):
+                return arrays.list_of(self.java, self._spread(items))
+            case ast.ListComp():
+                return self._kernel_call(self._lifted(node), [], {})
             case ast.BinOp(left, operator, right):
                 return binary(operator_symbol(operator), self.value(left), self.value(right))
             case ast.UnaryOp(ast.Not(), operand):
@@ -106,6 +112,8 @@ class Expressions:
                 return self.java.convert(assignment, value.type)
             case ast.Lambda():
                 return self.inner_function(node)
+            case ast.Call(ast.Attribute(ast.Name(name), "append"), [added]) if self.is_local(name):
+                return arrays.appended(self.variables, name, self.value(added))
             case ast.Call():
                 return self._call(node)
         raise Untranslatable(f"`{ast.unparse(node)}`")
@@ -131,6 +139,8 @@ class Expressions:
                 return _not(_is_none(value))
             case TupleOf(items):
                 return literal(bool(items))
+            case SliceOf():
+                return cast(arrays.length(value), BOOL)
         return cast(value, BOOL)
 
     def _either(self, is_or: bool, operands: Sequence[ast.expr]) -> Value:
@@ -202,9 +212,12 @@ class Expressions:
         return isinstance(node, ast.Call) and (self.outside(node.func) or [None])[0] is function
 
     def inner_function(self, node: ast.FunctionDef | ast.Lambda) -> Value:
+        return Value("null", Known(self._lifted(node)))
+
+    def _lifted(self, node: ast.FunctionDef | ast.Lambda | ast.ListComp) -> FunctionType:
         if node not in self._inner:
-            self._inner[node] = lifted(self.function, node, self.function.__code__.co_cellvars)
-        return Value("null", Known(self._inner[node]))
+            self._inner[node] = lifted(self.function, node, self.is_local)
+        return self._inner[node]
 
     def _constant(self, node: ast.expr, python: Any) -> Value:
         if isinstance(python, Enum):
@@ -269,24 +282,35 @@ class Expressions:
         arguments += self._spread(node.args)
         keywords = {str(keyword.arg): self.value(keyword.value) for keyword in node.keywords}
         function = library.STAND_INS.get(function, function)
-        if function in self._inner.values():
-            keywords |= {name: self.variables.read(name) for name in function.captured}
-
         if (writer := self._writer(function)) and not keywords:
-            return writer(*arguments)
-        if isinstance(function, type) and issubclass(function, tuple):
-            return self.java.tuple_of(self.java.bound(function, arguments, keywords), function)
-        if (
-            not isinstance(function, FunctionType)
-            or str(function.__module__).partition(".")[0] in _NOT_KERNELS
-        ):
+            try:
+                return writer(*arguments)
+            except TypeError:  # it takes other arguments
+                raise Untranslatable(f"`{ast.unparse(node)}`") from None
+        if isinstance(function, type) and hasattr(function, "__match_args__"):
+            made = self.java.tuple_of(self.java.bound(function, arguments, keywords), function)
+            return (
+                made if issubclass(function, tuple) else self.java.convert(made, type_of_dataclass(function))
+            )
+        library_name = str(getattr(function, "__module__", "")).partition(".")[0]
+        if not isinstance(function, FunctionType) or library_name in _NOT_KERNELS:
             raise Untranslatable(f"the call of {ast.unparse(node.func)}")
+        return self._kernel_call(function, arguments, keywords)
+
+    def _kernel_call(
+        self, function: FunctionType, arguments: list[Value], keywords: dict[str, Value]
+    ) -> Value:
+        captured = vars(function)["captured"] if function in self._inner.values() else ()
+        keywords |= {name: self.variables.read(name) for name in captured}
+        if any(value.type == EMPTY_LIST for value in (*arguments, *keywords.values())):
+            raise Untranslatable("passing on a list that is still empty")
         return self.java.call(function, *arguments, **keywords)
 
     def _writer(self, function: Any) -> Callable[..., Value] | None:
         """What writes the call of a function that has no Python to translate."""
         writers: dict[Any, Callable[..., Value]] = {
             len: arrays.length,
+            np.zeros: arrays.zeros,
             bool: self._truth,
             min: partial(self._extreme, "min"),
             max: partial(self._extreme, "max"),

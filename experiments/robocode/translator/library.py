@@ -95,6 +95,27 @@ def least(numbers: Any) -> Any:
     return numbers[_argmin(numbers)]
 
 
+def _copy(items: Any) -> Any:
+    return [item for item in items]  # noqa: C416
+
+
+def _sorted(items: Any) -> Any:
+    result = _copy(items)
+    for end in range(len(result)):
+        for index in range(end, 0, -1):
+            if result[index] < result[index - 1]:
+                result[index - 1], result[index] = result[index], result[index - 1]
+    return result
+
+
+def _any(items: Any) -> bool:
+    return len([item for item in items if item]) > 0
+
+
+def _all(items: Any) -> bool:
+    return len([item for item in items if not item]) == 0
+
+
 def contains(items: Any, wanted: Any) -> bool:
     for item in items:
         if item == wanted:
@@ -126,6 +147,10 @@ _STANDS_FOR: dict[Callable[..., Any], list[Any]] = {
     _randrange: [random.randrange, np.random.randint],
     _randint: [random.randint],
     _normal: [random.gauss, random.normalvariate, np.random.normal, np.random.randn],
+    _copy: [list, np.array],
+    _sorted: [sorted, np.sort],
+    _any: [any, np.any],
+    _all: [all, np.all],
     _sum: [sum, np.sum],
     _mean: [np.mean],
     _argmax: [np.argmax],

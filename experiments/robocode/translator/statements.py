@@ -145,7 +145,7 @@ class Method:
             self._if(node.test, [yes], [no])
         elif not self.code.calls(node, print):
             value = self.code.value(node)
-            if isinstance(node, ast.Call) and value.code.partition("(")[0] in (*self.java.members, "Py.copy"):
+            if isinstance(node, ast.Call) and value.code.partition("(")[0] in self.java.members:
                 self._write(f"{value.code};")
             elif value.has_effects:
                 self.variables.hold(value)

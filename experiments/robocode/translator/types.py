@@ -1,7 +1,8 @@
 """The types that the translator infers. They follow numba's, since Java must compute what a kernel does."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from types import NoneType
+from typing import Any, TypeAlias, get_args, get_type_hints
 
 import numpy as np
 
@@ -31,6 +32,8 @@ class ArrayOf:
 
 @dataclass(frozen=True)
 class SliceOf:
+    """A part of an array, or a list."""
+
     item: "Type"
 
 
@@ -46,7 +49,7 @@ class RecordOf:
 @dataclass(frozen=True)
 class TupleOf:
     items: tuple["Type", ...]
-    named: Any = None  # the class of a named tuple
+    named: Any = None  # the class of a named tuple, or a dataclass
 
     @property
     def is_array(self) -> bool:
@@ -54,8 +57,8 @@ class TupleOf:
 
     @property
     def fields(self) -> dict[str, "Type"]:
-        names = self.named._fields if self.named else (f"item{index}" for index in range(len(self.items)))
-        return dict(zip(names, self.items, strict=True))
+        numbered = (f"item{index}" for index in range(len(self.items)))
+        return dict(zip(self.named.__match_args__ if self.named else numbered, self.items, strict=True))
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ NUMBERS = {
 BOOL, INT, UINT, SINGLE, FLOAT = (NUMBERS[name] for name in ("bool", "int64", "uint64", "float32", "float64"))
 # An INT known to be small, such as a length or a loop's counter. The JVM is fastest at loops over `int`.
 INDEX, SMALL = Number("int64", "int"), 2**24
-NONE = Known(None)
+NONE, EMPTY_LIST = Known(None), Known([])
 
 
 def type_of_dtype(dtype: np.dtype[Any]) -> Type:
@@ -114,6 +117,15 @@ def type_of(value: Any) -> Type:
     if isinstance(value, int):
         return UINT if value >= 2**63 else INT
     return Known(value)
+
+
+def type_of_dataclass(kind: type) -> TupleOf:
+    """Its fields can be assigned to, so they have the types declared: numbers, each perhaps `| None`."""
+    fields = [
+        [NONE if part is NoneType else type_of_dtype(np.dtype(part)) for part in get_args(hint) or [hint]]
+        for hint in get_type_hints(kind).values()
+    ]
+    return TupleOf(tuple(common(*parts) for parts in fields), kind)
 
 
 def widened(kind: Type) -> Type:
@@ -143,6 +155,8 @@ def unified(first: Type, second: Type) -> Type | None:
         case (OptionalOf(item), other_type) | (other_type, OptionalOf(item)):
             inner = unified(item, other_type.item if isinstance(other_type, OptionalOf) else other_type)
             return inner and OptionalOf(inner)
+        case (Known([]), SliceOf(item)) | (SliceOf(item), Known([])):
+            return SliceOf(item)
         case (ArrayOf(item), SliceOf(same)) | (SliceOf(item), ArrayOf(same)) if item == same:
             return SliceOf(item)
         case TupleOf(ones, named), TupleOf(others, alike) if len(ones) == len(others) and named == alike:

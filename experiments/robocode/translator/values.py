@@ -66,8 +66,8 @@ class Value:
 
     @property
     def has_effects(self) -> bool:
-        """It assigns, draws a random number, or calls a kernel: a method without a class's name."""
-        return bool(re.search(r"(?<![\w.])(?<!new )\w+\(|Math\.random| = ", self.code))
+        """It changes something, or calls a kernel, as all methods without a class's name are."""
+        return bool(re.search(r"(?<![\w.])(?<!new )\w+\(|Math\.random|Py\.(copy|append)| = ", self.code))
 
 
 def literal(number: Any) -> Value:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 from tankq.experiments.robocode.translator.declarations import Declarations
 from tankq.experiments.robocode.translator.types import (
     BOOL,
+    EMPTY_LIST,
     UINT,
     Known,
     Number,
@@ -67,8 +68,9 @@ class Variables:
 
     def target(self, name: str, kind: Type) -> Value:
         """The variable that is about to take a value of this type."""
-        self.flow[name] = widened(kind)
-        return self._variable(name, widened(kind))
+        variable = self._variable(name, widened(kind))
+        self.flow[name] = variable.type if kind == EMPTY_LIST else widened(kind)
+        return variable
 
     def write(self, name: ast.Name, value: Value) -> None:
         variable = self.target(name.id, value.type)

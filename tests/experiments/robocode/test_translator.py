@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from tankq.core.rng import Rng, below, uniform
 from tankq.core.state import Record, clear, copy_into, new
-from tankq.env import rules
+from tankq.env import Orders, rules
 from tankq.experiments.robocode.translator import IMPORTS, Translation
 from tankq.experiments.robocode.translator.types import Untranslatable, type_of
 from tankq.experiments.robocode.translator.values import Value, ascii_escaped
@@ -315,6 +315,30 @@ def inner_functions(x, i):
 
 
 @case
+def lists(x, i, array):
+    large, pairs = [], [(value * x, count) for count in range(2) for value in array[:3] if value > -1]
+    for value in array:
+        if value > x:
+            large.append(value)
+    walls, counts = [x, 8 - x, i], np.zeros(3)
+    walls[0] += 1
+    counts[i % 3] += 2
+    tests = any([wall < 0 for wall in walls]), all([wall > 0 for wall in walls]), i in [1, 2]  # noqa: C419
+    last = pairs[-1] if pairs else (0.0, 0)
+    return len(large), sum(large), last, tests, sorted(walls)[1], np.array(walls).max(), counts
+
+
+@case
+def changed_orders(x, flag):
+    orders = Orders(turn=x, fire=2 if flag else None)
+    if x > 0:
+        orders.ahead = 100
+        orders.turn += 1
+    orders.max_velocity = orders.fire or None
+    return orders.ahead, orders.turn, orders.fire, orders.max_velocity, orders.turn_gun is None
+
+
+@case
 def matching(i, x):
     match i:
         case 0 | 1:
@@ -391,12 +415,12 @@ def test_java_computes_what_python_does(name, java_results):
         assert flat(java) == close, trial
 
 
-def comprehension(x):
-    return sum([x * power for power in POWERS])
+def dictionary(x):
+    return sum([{1: x}[1] * power for power in POWERS])
 
 
-def calls_a_comprehension(x):
-    return 1 + comprehension(x)
+def calls_a_dictionary(x):
+    return 1 + dictionary(x)
 
 
 def recursion(x):
@@ -423,7 +447,7 @@ def wrong_argument(x):
 @pytest.mark.parametrize(
     ("function", "culprit", "fault"),
     [
-        (calls_a_comprehension, comprehension, "for power in POWERS"),
+        (calls_a_dictionary, dictionary, "1: x"),
         (recursion, recursion, "calling itself"),
         (two_kinds, two_kinds, "sometimes an array and sometimes a number"),
         (library_call, library_call, "np.linalg.norm"),
