@@ -1,32 +1,40 @@
-"""Packing a robot's source into the jar that Robocode loads."""
+"""Packing a robot into the jar that Robocode loads."""
 
 import io
 import tempfile
 import zipfile
 from pathlib import Path
 
-from tankq.env.robocode.installation import Installation
-from tankq.experiments.robocode.source import SIGNATURE
+from tankq.env.players import Player
+from tankq.env.robocode.installation import Installation, zipped
+from tankq.experiments.robocode.identity import Identity
+from tankq.experiments.robocode.source import SIGNATURE, robot_source
+from tankq.experiments.robocode.translator.values import ascii_escaped
+
+_ESCAPED = str.maketrans({"\\": "\\\\", "\n": "\\n"})
 
 
-def robot_jar(source: str, name: str, installation: Installation) -> bytes:
+def robot_jar(player: Player, identity: Identity, installation: Installation | None = None) -> bytes:
     """The classes, the source, and the properties by which Robocode knows the robot."""
-    place = name.replace(".", "/")
+    source, place = robot_source(player, identity), identity.name.replace(".", "/")
+    installation = installation or Installation.find()
     properties = {
-        "robot.classname": name,
-        "robot.version": "1.0",
+        "robot.classname": identity.name,
+        "robot.version": identity.version,
+        "robot.author.name": identity.author.strip(),
         "robot.description": SIGNATURE,
         "robot.java.source.included": "true",
         "robocode.version": installation.version,
     }
-    buffer = io.BytesIO()
-    with tempfile.TemporaryDirectory(prefix="tankq-") as folder, zipfile.ZipFile(buffer, "w") as jar:
-        file = Path(folder, f"{place}.java")
-        file.parent.mkdir(parents=True)
+    lines = "".join(f"{key}={text.translate(_ESCAPED)}\n" for key, text in properties.items() if text)
+    files = {f"{place}.properties": ascii_escaped(lines).encode(), f"{place}.java": source.encode()}
+    with tempfile.TemporaryDirectory(prefix="tankq-") as folder:
+        file = Path(folder, f"{identity.class_name}.java")
         file.write_text(source, "ascii")
-        file.with_suffix(".properties").write_text("".join(f"{k}={v}\n" for k, v in properties.items()))
         installation.compile([file], Path(folder))
-        for member in sorted(file.parent.iterdir()):
-            jar.write(member, member.relative_to(folder), zipfile.ZIP_DEFLATED)
-        jar.comment = SIGNATURE.encode()
-    return buffer.getvalue()
+        for compiled in sorted(Path(folder).rglob("*.class")):
+            files[compiled.relative_to(folder).as_posix()] = compiled.read_bytes()
+    jar = io.BytesIO(zipped(files))
+    with zipfile.ZipFile(jar, "a") as signed:
+        signed.comment = SIGNATURE.encode()
+    return jar.getvalue()

@@ -19,8 +19,8 @@ from tankq.env.robocode.results import FIELD, BattleReport, play_battle
 from tankq.env.robocode.robots import BrokenRobot, JavaRobot, java_robots, robots_in
 from tankq.env.rules import COOLING_RATE, ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.tally import Tally
+from tankq.experiments.robocode.identity import Identity
 from tankq.experiments.robocode.jar import robot_jar
-from tankq.experiments.robocode.source import robot_source
 
 TIME_LIMIT = 600.0  # seconds for a battle
 MAX_DEFAULT_WORKERS = 16  # each is a Java process of up to 512 MB
@@ -123,7 +123,7 @@ class Judge:
         if isinstance(player, Script) and player.name in SAMPLES:
             return java_robots(f"sample.{SAMPLES[player.name].name}")[0]
         name = f"tankq.judged.Player{len(self._entrants)}"
-        return robots_in(name, robot_jar(robot_source(player, name), name, self.installation))[0]
+        return robots_in(name, robot_jar(player, Identity(name), self.installation))[0]
 
 
 def judged_rows(

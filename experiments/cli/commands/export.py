@@ -1,8 +1,9 @@
 """tankq export"""
 
-import re
+import itertools
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import tyro
 
@@ -15,11 +16,16 @@ class Flags:
     """Turn a player into a self-contained robot for real Robocode."""
 
     player: tyro.conf.Positional[str]
-    """A run folder, champion, random or fixed:N."""
+    """A run folder, champion, a rival, random or fixed:N."""
     out: Path
-    """FILE.jar for Robocode's robots folder, or FILE.java for the source alone, which needs no Java."""
+    """A jar for Robocode's robots folder: me.Thunder_1.2.jar holds version 1.2 of the robot me.Thunder.
+    FILE.java is the source alone, which needs no Java."""
     name: str | None = None
-    """The robot's package and class, as in mine.Bot. By default, tankq and the file's name."""
+    """The robot's package and class, as in mine.Bot or "mine.Bot 1.2", if they are not the file's name."""
+    author: str = ""
+    """Your name, for Robocode to show."""
+    colours: Annotated[tuple[str, ...], tyro.conf.arg(aliases=["--colors"])] = ()
+    """For the body, the gun, the radar, the bullets and the scan: names like navy, or digits like ff8800."""
 
 
 def main(arguments: list[str]) -> None:
@@ -30,25 +36,42 @@ def main(arguments: list[str]) -> None:
 
     from tankq.core.archive import replace_files
     from tankq.core.console import results
-    from tankq.env.robocode.installation import Installation
     from tankq.experiments.players import find_player
+    from tankq.experiments.robocode.identity import FIRST_VERSION, Identity, colours_from, name_and_version
     from tankq.experiments.robocode.jar import robot_jar
     from tankq.experiments.robocode.source import SIGNATURE, robot_source
 
     replacing = out.exists()
     if replacing and not (out.is_file() and SIGNATURE.encode() in out.read_bytes()):
         raise TankqError(f"{out} exists, and is not an earlier export: choose another --out.")
-    name = "tankq." + re.sub(r"\W", "_", out.stem) if flags.name is None else flags.name
-    source = robot_source(find_player(flags.player), name)
-    package, _, class_name = name.rpartition(".")
-    if source_only and class_name != out.stem:
+    name, version = name_and_version(out.stem, flags.name)
+    version = (version or FIRST_VERSION) if source_only else _own_version(out, name, version)
+    identity = Identity(name, version, flags.author, colours_from(flags.colours))
+    if source_only and identity.class_name != out.stem:
+        file = f"{identity.class_name}.java"
         raise TankqError(
-            f"Java wants the class {class_name} in {class_name}.java: make --out and --name agree."
+            f"Java wants the class {identity.class_name} in {file}: give --out {file} --name {name}."
         )
-    contents = source.encode() if source_only else robot_jar(source, name, Installation.find())
+    player = find_player(flags.player)
+    contents = robot_source(player, identity).encode() if source_only else robot_jar(player, identity)
     out.parent.mkdir(parents=True, exist_ok=True)
     replace_files({out: contents})
 
-    folder = Path("robots", *package.split(".")) if source_only else "robots"
-    results.print(f"{'Replaced' if replacing else 'Wrote'} {out}: the robot {name}.")
+    folder = Path("robots", *identity.package.split(".")) if source_only else "robots"
+    results.print(
+        f"{'Replaced' if replacing else 'Wrote'} {out}: the robot {name if source_only else identity}."
+    )
     results.print(f"Put it in Robocode's {folder} folder{', and compile it' if source_only else ''}.")
+
+
+def _own_version(out: Path, name: str, version: str | None) -> str:
+    """One that no other jar in the folder has for this robot, since Robocode would play only one of two."""
+    from tankq.env.robocode.robots import java_robots
+
+    neighbours = java_robots(str(out.parent)) if out.parent.is_dir() else []
+    jars = {robot.version: Path(robot.name) for robot in neighbours if robot.class_name == name}
+    taken = {number: jar for number, jar in jars.items() if jar.resolve() != out.resolve()}
+    if version in taken:
+        raise TankqError(f"{taken[version]} already holds {name} {version}: give another version.")
+    free = (f"1.{minor}" for minor in itertools.count() if f"1.{minor}" not in taken)
+    return next(free) if version is None else version

@@ -1,6 +1,7 @@
 """The types that the translator infers. They follow numba's, since Java must compute what a kernel does."""
 
 from dataclasses import dataclass
+from functools import cache
 from types import NoneType
 from typing import Any, TypeAlias, get_args, get_type_hints
 
@@ -43,7 +44,7 @@ class RecordOf:
 
     @property
     def fields(self) -> dict[str, "Type"]:
-        return {name: type_of_dtype(self.dtype[name]) for name in self.dtype.names or ()}
+        return _fields_of(self.dtype)
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,11 @@ def type_of_dtype(dtype: np.dtype[Any]) -> Type:
     if dtype.name not in NUMBERS:
         raise Untranslatable(f"a value of type {dtype}")
     return NUMBERS[dtype.name]
+
+
+@cache
+def _fields_of(dtype: np.dtype[Any]) -> dict[str, Type]:
+    return {name: type_of_dtype(dtype[name]) for name in dtype.names or ()}
 
 
 def _array_type(dtype: np.dtype[Any], dimensions: int) -> Type:

@@ -6,6 +6,7 @@ type at the present line, in the `flow`, and is stored in a variable wide enough
 
 import ast
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from tankq.experiments.robocode.translator.declarations import Declarations
@@ -155,18 +156,19 @@ class Variables:
 
     def _starts_scope(self, name: ast.Name) -> bool:
         """Whether this is the name's first mention, and the rest of the block holds all the others."""
-        is_parameter = any(
-            isinstance(part, ast.arg) and part.arg == name.id for part in ast.walk(self.function)
-        )
+        is_parameter = any(getattr(part, "arg", "") == name.id for part in ast.walk(self.function.args))
         is_alone = mentions(name.id, self.scope[:1]) == {name}
         holds_all = mentions(name.id, self.scope) == mentions(name.id, self.function.body)
         return is_alone and holds_all and not is_parameter
 
 
 def mentions(name: str, nodes: Iterable[ast.AST]) -> set[ast.Name]:
-    return {
-        part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name) and part.id == name
-    }
+    return {mention for node in nodes for mention in _names_in(node) if mention.id == name}
+
+
+@lru_cache(maxsize=1024)
+def _names_in(node: ast.AST) -> list[ast.Name]:
+    return [part for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
 def _can_share(held: Type, kind: Type) -> bool:

@@ -1,126 +1,171 @@
 import dataclasses
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tankq.agent.agent import Agent
 from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
+from tankq.env.players import SCRIPTS, built_in
 from tankq.env.robocode.installation import Installation
-from tankq.env.robot import steering
-from tankq.experiments.cli import main
+from tankq.env.robocode.robots import java_robots
 from tankq.experiments.players import find_player
+from tankq.experiments.robocode.identity import Identity, name_and_version
 from tankq.experiments.robocode.source import robot_source
 
 JAVA_8 = 52
+AUTHOR = 'Zoë "Z" O\'Neil */ \\u000a C:\\users\nrobot.version=9 ${name} 戦車 🙂'
+DESIGN = """from tankq.env import Design, Orders
+design = Design(features=["distance"])
+def helper(sight):
+    return {}
+@design.action
+def go(sight):
+    return Orders(ahead=helper(sight))
+"""
 
 
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def refusal(capsys):
-    """The one line with which a command is refused."""
-
-    def run(*arguments):
-        assert main(list(arguments)) == 2
-        return capsys.readouterr().err.splitlines()[-1]
-
-    return run
-
-
-def test_a_jar_holds_java_8_classes_with_their_source(installation):
-    assert main(["export", "champion", "--out", "robots/my-bot.JAR", "--name", "mine.lab.Tank"]) == 0
+def test_a_jar_holds_java_8_classes_with_their_source(installation, cli):
+    cli("export", "fixed:3", "--out", "robots/my-bot.JAR", "--name", "mine.lab.Tank")
     with zipfile.ZipFile("robots/my-bot.JAR") as jar:
         assert jar.read("mine/lab/Tank.class")[7] == JAVA_8
-        assert b"public class Tank extends AdvancedRobot" in jar.read("mine/lab/Tank.java")
-        assert b"robot.classname=mine.lab.Tank" in jar.read("mine/lab/Tank.properties")
+        assert b"public class Tank extends robocode.AdvancedRobot" in jar.read("mine/lab/Tank.java")
+        assert b"robot.classname=mine.lab.Tank\nrobot.version=1.0\n" in jar.read("mine/lab/Tank.properties")
 
 
-def test_the_source_needs_no_java(tmp_path, monkeypatch, refusal):
+def test_a_robot_has_a_version_an_author_and_colours_and_text_stays_text(installation, cli):
+    flags = "--out", "me.Thunder_1.2.jar", "--author", AUTHOR, "--colours", "Navy,#f80", "00ff7F"
+    assert "me.Thunder 1.2" in cli("export", "rammer", *flags).out
+    with zipfile.ZipFile("me.Thunder_1.2.jar") as jar:
+        source, properties = (
+            jar.read(f"me/Thunder.{kind}").decode("ascii") for kind in ("java", "properties")
+        )
+    stored = dict(line.split("=", 1) for line in properties.splitlines())
+    author = stored["robot.author.name"].encode().decode("unicode_escape")
+    assert author.encode("utf-16", "surrogatepass").decode("utf-16") == AUTHOR
+    assert stored["robot.version"] == "1.2"
+    assert all(f"Color(0x{colour})" in source for colour in ("000080", "FF8800", "00FF7F"))
+
+
+def test_two_jars_in_a_folder_never_share_a_name_and_a_version(cli, installation, monkeypatch):
+    def compile_nothing(self, sources, classes):
+        (classes / "mine").mkdir()
+        (classes / "mine" / "Bot.class").touch()
+
+    monkeypatch.setattr(Installation, "compile", compile_nothing)
+    for file in ("old.jar", "new.jar", "old.jar", "Bot_2.jar"):
+        cli("export", "rammer", "--out", file, "--name", "mine.Bot")
+    assert {robot.name: robot.version for robot in java_robots(".")} == {
+        "old.jar": "1.0",
+        "new.jar": "1.1",
+        "Bot_2.jar": "2",
+    }
+    assert "new.jar already holds mine.Bot 1.1" in cli.refuses(
+        "export", "rammer", "--out", "mine.Bot_1.1.jar"
+    )
+
+
+@pytest.mark.parametrize(
+    ("stem", "name", "meant"),
+    [
+        ("me.Thunder_1.2", None, ("me.Thunder", "1.2")),
+        ("me.lab_2.R2_D2_v0.9b", None, ("me.lab_2.R2_D2", "v0.9b")),
+        ("me.Bot_2_1.0", None, ("me.Bot_2", "1.0")),
+        ("me.Thunder", None, ("me.Thunder", None)),
+        ("Thunder_1.2", None, ("tankq.Thunder", "1.2")),
+        ("Bot_2", None, ("tankq.Bot_2", None)),
+        ("my-bot.v2", None, ("tankq.my_bot_v2", None)),
+        ("me.Thunder_1.2", "you.Other", ("you.Other", "1.2")),
+        ("me.Thunder_1.2", "you.Other beta", ("you.Other", "beta")),
+    ],
+)
+def test_the_name_and_version_come_from_the_file_unless_they_are_given(stem, name, meant):
+    assert name_and_version(stem, name) == meant
+
+
+def test_the_source_needs_no_java(tmp_path, monkeypatch, cli):
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-    assert main(["export", "fixed:3", "--out", "Bot.java"]) == 0
-    assert "package tankq;" in (tmp_path / "Bot.java").read_text()
-    assert "install JDK" in refusal("export", "random", "--out", "Bot.jar")
+    cli("export", "rammer", "--out", "Bot.java")
+    assert "package tankq;" in Path("Bot.java").read_text()
+    assert "install JDK" in cli.refuses("export", "rammer", "--out", "Bot.jar")
     assert [file.name for file in tmp_path.iterdir()] == ["Bot.java"]
 
 
-def test_only_an_earlier_export_is_replaced(tmp_path, refusal):
-    for action in (3, 4):
-        assert main(["export", f"fixed:{action}", "--out", "Bot.java"]) == 0
-    assert "FIXED_ACTION = 4;" in (tmp_path / "Bot.java").read_text()
-    (tmp_path / "Mine.java").write_text("class Mine {}")
-    assert "choose another --out" in refusal("export", "random", "--out", "Mine.java")
-    assert (tmp_path / "Mine.java").read_text() == "class Mine {}"
-
-
-def test_a_retuned_constant_reaches_the_robot(monkeypatch):
-    monkeypatch.setattr(steering, "WALL_FEELER", 123.5)
-    assert "double WALL_FEELER = 123.5;" in robot_source(find_player("random"), "mine.Bot")
+def test_only_an_earlier_export_is_replaced(cli):
+    for author in ("Ada", "Grace"):
+        cli("export", "rammer", "--out", "Bot.java", "--author", author)
+    assert "by Grace" in Path("Bot.java").read_text()
+    Path("Mine.java").write_text("class Mine {}")
+    assert "choose another --out" in cli.refuses("export", "random", "--out", "Mine.java")
+    assert Path("Mine.java").read_text() == "class Mine {}"
 
 
 @pytest.mark.parametrize(
     "name",
     [
-        "",
-        "Bot",
-        "a..Bot",
-        "a.1Bot",
-        "a.Böt",
-        "a.Bot;",
-        "a.Bot\n",
-        "new.Bot",
-        "a.Wave",
-        "robocode.Bot",
-        "a." + "B" * 33,
+        *("", "Bot", "a..Bot", "a.1Bot", "a.Böt", "a.Bot;", "a.Bot\n", "new.Bot", "a.Math", "a." + "B" * 33),
+        *("robocode.Bot", "Robocode.Bot", "robocodefan.Bot", "java.Bot", "sun.Bot", "net.sf.robocode.Bot"),
     ],
 )
-def test_bad_names_are_refused(name, refusal):
-    assert "give a name like mine.Bot" in refusal("export", "random", "--out", "Bot.jar", "--name", name)
-
-
-def test_bad_file_names_are_refused(refusal):
-    assert ".jar or .java" in refusal("export", "random", "--out", "Bot.zip")
-    assert "Other.java" in refusal("export", "random", "--out", "Bot.java", "--name", "mine.Other")
-
-
-@pytest.mark.parametrize(
-    ("player", "reason"),
-    [
-        (lambda: find_player("surfer"), "only in the simulator"),
-        (lambda: find_player("tracker"), "sample robots"),
-        (lambda: find_player("random", "raw"), "raw actions"),
-        (lambda: lambda sight: None, "Python code"),
-        (lambda: Agent(Problem.battle("raw")), "raw actions"),
-        (lambda: Agent(Problem.battle("tactical"), preset="table"), "table"),
-        (lambda: Agent(Problem.battle("tactical"), q_function="state-action"), "state-action"),
-        (lambda: Agent(Problem("CartPole-v1", 4, (2,))), "CartPole-v1"),
-    ],
-)
-def test_other_players_are_refused_with_the_reason(player, reason):
-    with pytest.raises(TankqError, match=f"cannot be exported.*{reason}"):
-        robot_source(player(), "mine.Bot")
+def test_bad_names_are_refused(name, cli):
+    assert "give a name like mine.Bot" in cli.refuses("export", "random", "--out", "Bot.jar", "--name", name)
 
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--opponent", "rivals"], "only in the simulator"),
-        (["--opponent", "a.b;c"], "not a robot's name"),
-        (["--opponent", "Bot.jar"], "class name"),
-        (["--opponent", "runs/gone"], "no run at"),
-        (["--robots", "gone"], "not a folder"),
+        (["--out", "Bot.zip"], ".jar or .java"),
+        (["--out", "Bot.java", "--name", "mine.Other"], "Other.java"),
+        (["--out", "me.Bot_1 2.jar"], "a version of letters"),
+        (["--out", "Bot.jar", "--name", "me.Bot 1,2"], "cannot be a version"),
+        (["--out", "Bot.jar", "--colours", "reddish"], "not a colour"),
+        (["--out", "Bot.jar", "--colours", *["red"] * 6], "at most 5"),
     ],
 )
-def test_eval_refuses_bad_opponents(flags, cause, refusal):
-    assert cause in refusal("eval", "random", "--engine", "robocode", *flags)
+def test_bad_flags_are_refused(flags, cause, cli):
+    assert cause in cli.refuses("export", "random", *flags)
 
 
-def test_a_missing_robocode_is_named(installation, tmp_path, monkeypatch, refusal):
+def test_every_built_in_player_exports_but_for_the_samples():
+    robots = {script.robot.give_orders: script for script in SCRIPTS.values() if script.robot.exportable}
+    assert all("class Bot" in robot_source(script, Identity("mine.Bot")) for script in robots.values())
+
+
+@pytest.mark.parametrize(
+    ("player", "reason"),
+    [
+        (lambda: find_player("tracker"), "sample robots"),
+        (lambda: lambda sight: None, "not compiled"),
+        (lambda: Agent(Problem("CartPole-v1", 4, (2,))), "CartPole-v1"),
+    ],
+)
+def test_other_players_are_refused_with_the_reason(player, reason):
+    with pytest.raises(TankqError, match=reason):
+        robot_source(player(), Identity("mine.Bot"))
+
+
+@pytest.mark.parametrize("expression", ["len(open(__file__).name)", "abs(complex(sight.x, sight.y))"])
+def test_a_design_that_does_not_compile_or_translate_is_refused_with_its_line(expression, tmp_path):
+    (tmp_path / "odd.py").write_text(DESIGN.format(expression))
+    with pytest.raises(TankqError, match=r"cannot be exported.*odd\.py, line 4"):
+        robot_source(built_in("random", tmp_path / "odd.py")[0], Identity("mine.Bot"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--opponent", "runs/gone"], "no run at"),
+        (["--opponent", "a.B", "--robots", "gone"], "not a folder"),
+    ],
+)
+def test_eval_refuses_bad_opponents(flags, cause, cli):
+    assert cause in cli.refuses("eval", "random", "--engine", "robocode", *flags)
+
+
+def test_a_missing_robocode_is_named(installation, tmp_path, monkeypatch, cli):
     monkeypatch.setenv("ROBOCODE_HOME", str(tmp_path))
-    assert "no Robocode in" in refusal("eval", "random", "--engine", "robocode")
+    assert "no Robocode in" in cli.refuses("eval", "random", "--engine", "robocode")
 
 
 def test_robocode_home_is_used(installation, tmp_path, monkeypatch):

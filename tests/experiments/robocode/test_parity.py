@@ -1,4 +1,4 @@
-"""Given the same scans and events, the Java robot and the simulator must see, choose and order alike."""
+"""Given the same scans and events, an exported robot and the simulator must see, choose and order alike."""
 
 import json
 import math
@@ -12,180 +12,175 @@ import pytest
 
 from tankq.agent.agent import Agent
 from tankq.agent.problem import Problem
-from tankq.core.jit import entry
-from tankq.env import rules
-from tankq.env.battle import NO_ACTION, give_orders
+from tankq.core.jit import bind, entry
+from tankq.core.links import link
 from tankq.env.engine.state import Event
+from tankq.env.engine.tick import play_tick
 from tankq.env.match import Match
 from tankq.env.players import built_in
-from tankq.env.robot.actions import TACTICAL_ACTIONS, TICKS_PER_STEP, choose
-from tankq.env.robot.senses.features import FEATURES
 from tankq.experiments.players import find_player
+from tankq.experiments.robocode.identity import Identity
 from tankq.experiments.robocode.source import robot_source
 
+HERE = Path(__file__).parent
 GETTERS = {
     **{"getTime": "time", "getX": "x", "getY": "y", "getVelocity": "velocity", "getEnergy": "energy"},
     **{"getBodyHeading": "heading", "getGunHeading": "gun_heading", "getRadarHeading": "radar_heading"},
+    **{"getDistanceRemaining": "distance_remaining", "getBodyTurnRemaining": "turn_remaining"},
     **{"getGunTurnRemaining": "gun_turn_remaining", "getRadarTurnRemaining": "radar_turn_remaining"},
     "getGunHeat": "gun_heat",
+}
+SETTINGS = {
+    "getBattleFieldWidth": "width",
+    "getBattleFieldHeight": "height",
+    "getGunCoolingRate": "cooling_rate",
 }
 SETTERS = {
     **{"setMove": "ahead", "setTurnBody": "turn", "setTurnGun": "turn_gun", "setTurnRadar": "turn_radar"},
     **{"setMaxVelocity": "max_velocity", "setFire": "fire"},
 }
-RULES = (
-    f"getBattleFieldWidth {rules.FIELD_WIDTH};getBattleFieldHeight {rules.FIELD_HEIGHT};"
-    f"getGunCoolingRate {rules.COOLING_RATE}"
-)
-TOLERANCE = 2e-5  # observations and Q-values are single precision in the simulator
+TOLERANCE = 1e-4  # the simulator adds up a Q-value in single precision, in an order of its own
 
 
-def untrained(**settings):
-    return lambda: Agent(Problem.battle("tactical"), init_range=0.3, **settings)
+def untrained(design="tactical", **settings):
+    def make():
+        agent = Agent(Problem.battle(design), init_range=0.3, **settings)
+        table = agent.weights["table"]
+        table[...] = np.random.default_rng(0).normal(size=table.shape)
+        return agent
+
+    return make
 
 
-# Each is a player, its opponent and the rounds they play. Half the actions are random, to try them all.
+# Each is a player, its opponent, the rounds that they play and the arena.
 CASES = {
-    "champion_surfer": (lambda: find_player("champion"), "surfer", 3),
-    "champion_rammer": (lambda: find_player("champion"), "rammer", 6),
-    "classic_walls": (untrained(preset="classic"), "walls", 3),
-    "tanh_subset": (untrained(activation="tanh", features=FEATURES[::-3], q_function="flat"), "trackfire", 2),
-    "relu_large": (untrained(activation="relu", output_activation="tanh", hidden=1024), "spinbot", 1),
-    "fixed": (lambda: find_player("fixed:12"), "ramfire", 1),
-    "random": (lambda: find_player("random"), "crazy", 2),
+    "champion": (lambda: find_player("champion"), "surfer", 2, {}),
+    "classic": (untrained(preset="classic"), "rammer", 3, {"field": (500, 900), "cooling_rate": 0.3}),
+    "state_action": (untrained(q_function="state-action", activation="tanh", hidden=12), "trackfire", 1, {}),
+    "large": (untrained(q_function="flat", activation="relu", hidden=1024), "spinbot", 1, {}),
+    "table": (untrained(preset="table"), "walls", 1, {}),
+    "raw": (untrained("raw"), "ramfire", 2, {}),
+    "simple": (untrained("simple"), "tracker", 1, {}),
+    "simple_table": (untrained("simple", q_function="table"), "tracker", 1, {}),
+    "own_design": (lambda: built_in("random", HERE / "odd_tank.py")[0], "ramfire", 3, {}),
+    "fixed": (lambda: find_player("fixed:12"), "sittingduck", 1, {"field": (3000, 3000)}),
+    "random": (lambda: find_player("random"), "crazy", 1, {}),
+    "surfer": (lambda: find_player("surfer"), "guesser", 2, {}),
+    "guesser": (lambda: find_player("guesser"), "circler", 1, {}),
 }
-compiled_orders = entry(give_orders)
+compiled_tick = entry(play_tick)
 
 
-def recorded_tick(tank, action, over):
+def as_robocode_tells_it(battle):
+    tank, enemy = battle.world.tanks
     parts = [f"{getter} {tank[field]}" for getter, field in GETTERS.items()]
-    parts += [RULES, f"getOthers {int(not over)}", f"action {action}"]
-    for event in tank["events"][: tank["event_count"]]:
-        numbers = (event[field] for field in ("x", "y", "power", "enemy_power", "heading"))
-        parts.append(" ".join([Event(event["kind"]).name, *map(str, numbers)]))
-    if tank["scanned"]:
-        parts.append(" ".join(["SCAN", *map(str, tank["scan"].item())]))
-    return ";".join(parts)
+    parts += [f"{getter} {tank.arena[field]}" for getter, field in SETTINGS.items()]
+    parts += [f"getOthers {int(enemy.alive)}", f"RNG {battle.progress.rng.state}"]
+    for kind, *numbers in tank.events[: tank.event_count].tolist():
+        parts.append(" ".join([Event(kind).name, *(str(float(number)) for number in numbers)]))
+    parts += [" ".join(["SCAN", *map(str, tank.scan.item())])] * bool(tank.scanned)
+    return ";".join(parts + ["DEATH"] * (not tank.alive))
 
 
-def coming_orders(match, action):
-    """What the first seat is about to order, found on a copy of the battle."""
-    battle = match.state.view(np.uint8).copy().view(match.state.dtype)[0]
-    seat, tank = battle["seats"][0], battle["world"]["tanks"][0]
-    if action != NO_ACTION:
-        choose(seat["pilot"], seat["senses"], action)
-    compiled_orders(seat, tank, battle["rng"])
-    orders = {setter: tank["orders"][field] for setter, field in SETTERS.items()}
-    return {setter: amount for setter, amount in orders.items() if not math.isnan(amount)}
-
-
-def record(player, opponent, rounds):
+def record(name, player, opponent, rounds, arena):
     """The lines for Replay.java, and what the simulator made of each tick."""
-    match, generator = Match(None, built_in(opponent)[0]), np.random.default_rng(0)
+    match, lines, ticks = Match(player, opponent, **arena), [], []
     match.start_battle(1)
-    world, lines, ticks = match.battle["world"], [], []
+    battle, seat = match.battle, match.seats[0]
+    play = bind(compiled_tick, battle.world, battle.progress.rng)
+
+    def watched_tick():
+        orders = battle.world.tanks[0].orders
+        ticks[-1] |= {
+            setter: orders[field] for setter, field in SETTERS.items() if not np.isnan(orders[field])
+        }
+        play()
+
+    watching = link(battle.play_tick, None, fallback=watched_tick)
     for number in range(1, rounds + 1):
         match.start_round()
-        while not world["over"]:
-            tick = {"at": f"round {number}, tick {world['time']}", "observation": match.observe()}
-            action = NO_ACTION
-            if world["time"] % TICKS_PER_STEP == 0:
-                action = int(generator.integers(TACTICAL_ACTIONS))
-                if isinstance(player, Agent):
-                    tick["values"] = player.q_values(tick["observation"])
-                    action = action if generator.random() < 0.5 else player.act(tick["observation"])
-            lines.append(recorded_tick(world["tanks"][0], action, False))
-            ticks.append(tick | {"decides": action != NO_ACTION, "orders": coming_orders(match, action)})
-            match.step(action, 1)
-        lines.append(recorded_tick(world["tanks"][0], NO_ACTION, True))
+        lines += [f"{name}.Bot", as_robocode_tells_it(battle)]
+        while not battle.world.over:
+            ticks.append({"at": f"round {number}, tick {battle.world.time}"})
+            if seat.design and battle.world.time % seat.ticks == 0:
+                ticks[-1]["observation"] = match.observe()
+            match.step(ticks=1)
+            lines.append(as_robocode_tells_it(battle))
+    del watching
     return lines, ticks
 
 
+def with_skipped_turns(lines):
+    def is_skipped(line):
+        return "getOthers 1" in line and "DEATH" not in line and int(line.split(";")[0].split()[1]) % 50 > 46
+
+    return [line.replace("champion.Bot", "skipping.Bot") for line in lines if not is_skipped(line)]
+
+
 @pytest.fixture(scope="module")
-def replay(installation, tmp_path_factory):
-    """Plays lines to the robot of a case, and returns what it did at each tick."""
+def players(installation):
+    return {name: make() for name, (make, *_) in CASES.items()}
+
+
+@pytest.fixture(scope="module")
+def recordings(players):
+    return {name: record(name, players[name], *battle) for name, (_, *battle) in CASES.items()}
+
+
+@pytest.fixture(scope="module")
+def replays(installation, players, recordings, tmp_path_factory):
+    """What each exported robot did at each tick."""
     folder = tmp_path_factory.mktemp("parity")
-    harness = Path(__file__).with_name("Replay.java").read_text()
-    for case, (player, *_) in CASES.items():
-        (folder / case).mkdir()
-        (folder / case / "Bot.java").write_text(robot_source(player(), f"{case}.Bot"))
-        (folder / case / "Replay.java").write_text(f"package {case};\n{harness}")
-    installation.compile(list(folder.glob("*/*.java")), folder)
-    java = [installation.java, *installation.engine_options(), "-cp"]
-    java.append(f"{installation.class_path}{os.pathsep}{folder}")
-
-    def play(case, lines):
-        done = subprocess.run(
-            [*java, f"{case}.Replay"], input="\n".join(lines), capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        return [json.loads(line) for line in done.stdout.splitlines()]
-
-    return play
+    for name, player in (players | {"skipping": players["champion"]}).items():
+        (folder / name).mkdir()
+        (folder / name / "Bot.java").write_text(robot_source(player, Identity(f"{name}.Bot")))
+    installation.compile([*folder.glob("*/Bot.java"), HERE / "Replay.java", HERE / "Show.java"], folder)
+    scripts = {name: lines for name, (lines, _) in recordings.items()}
+    scripts["skipping"] = with_skipped_turns(scripts["champion"])
+    command = [installation.java, "-cp", f"{installation.class_path}{os.pathsep}{folder}", "Replay"]
+    text = "\n".join(line for lines in scripts.values() for line in lines)
+    done = subprocess.run(command, input=text, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    printed = map(json.loads, done.stdout.splitlines())
+    counts = {name: len(lines) - 2 * lines.count(f"{name}.Bot") for name, lines in scripts.items()}
+    return {name: [next(printed) for _ in range(count)] for name, count in counts.items()}
 
 
-@pytest.fixture(scope="module")
-def recordings(installation):
-    return {case: record(player(), opponent, rounds) for case, (player, opponent, rounds) in CASES.items()}
-
-
-def tolerance(name, value):
-    """Q-values are the one single-precision quantity that exceeds 1, and their rounding grows with them."""
-    return TOLERANCE * max(abs(value), 1) if name.startswith("Q(") else TOLERANCE
-
-
-def differences(python, java):
-    """Each feature, Q-value, action or order on which the two sides differ, as (name, Python's, Java's)."""
-    pairs = list(zip(FEATURES, python["observation"], java["observation"], strict=True))
-    pairs.append(("whether to decide", python["decides"], "action" in java))
-    if "values" in python and "values" in java:
-        values = python["values"]
-        pairs += zip((f"Q({action})" for action in range(len(values))), values, java["values"], strict=True)
-        pairs.append(("the Q-value of the action chosen", values.max(), values[java["action"]]))
-    pairs += [(setter, python["orders"].get(setter), java.get(setter)) for setter in SETTERS]
+def differences(player, python, java):
+    """Each feature, Q-value or order on which the two sides differ."""
+    triples = [(setter, python.get(setter, math.inf), java.get(setter, math.inf)) for setter in SETTERS]
+    if "observation" in python:
+        triples += zip(player.design.features, python["observation"], java["observation"], strict=True)
+        if isinstance(player, Agent):
+            values = player.q_values(python["observation"]) / player.weights["unit"]
+            triples += zip(
+                (f"Q({action})" for action in range(len(values))), values, java["values"], strict=True
+            )
     return [
-        (name, ours, theirs)
-        for name, ours, theirs in pairs
-        if ours != theirs
-        and (ours is None or theirs is None or not abs(ours - theirs) < tolerance(name, ours))
+        f"{name}: Python {ours}, Java {theirs}"
+        for name, ours, theirs in triples
+        if not math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
     ]
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_both_sides_agree_at_every_tick(case, recordings, replay):
-    lines, ticks = recordings[case]
-    for python, java in zip(ticks, replay(case, lines), strict=True):
-        found = [f"{name}: Python {ours}, Java {theirs}" for name, ours, theirs in differences(python, java)]
-        assert not found, "\n".join([f"Template.java first differs in {python['at']}:", *found])
+@pytest.mark.parametrize("name", CASES)
+def test_both_sides_agree_at_every_tick(name, players, recordings, replays):
+    for python, java in zip(recordings[name][1], replays[name], strict=True):
+        found = differences(players[name], python, java)
+        assert not found, "\n".join([f"The export first differs in {python['at']}:", *found[:8]])
 
 
-def test_the_recordings_hold_every_event_and_move_every_feature(recordings):
+def test_the_recordings_hold_every_event_and_order(recordings):
     parts = Counter(
         part.split()[0] for lines, _ in recordings.values() for line in lines for part in line.split(";")
     )
-    assert all(parts[event.name] for event in Event if event != Event.HIT_WALL), parts
-    observations = np.array([tick["observation"] for _, ticks in recordings.values() for tick in ticks])
-    assert [name for name, spread in zip(FEATURES, np.ptp(observations, 0), strict=True) if spread == 0] == []
+    assert all(parts[event.name] for event in Event) and parts["DEATH"], parts
+    assert {key for tick in recordings["own_design"][1] for key in tick} >= SETTERS.keys()
 
 
-def test_fixed_and_random_choose_as_they_should(recordings, replay):
-    fixed, random = (
-        Counter(tick["action"] for tick in replay(case, recordings["champion_surfer"][0]) if "action" in tick)
-        for case in ("fixed", "random")
-    )
-    assert set(fixed) == {12}
-    assert set(random) <= set(range(TACTICAL_ACTIONS)) and len(random) > 0.7 * TACTICAL_ACTIONS
-
-
-def test_the_robot_carries_on_after_skipped_turns(recordings, replay):
-    lines, ticks = recordings["champion_surfer"]
-    playing = [line for line in lines if "getOthers 1" in line]
-    times = {line: int(line.split(";")[0].split()[1]) for line in playing}
-    kept = [
-        line.replace("action -1", "action 5") for line in lines if times.get(line, 0) % 50 not in (43, 44, 45)
-    ]
-    done = replay("champion_surfer", kept)
-    assert len(done) == len(kept) - (len(lines) - len(ticks)) < len(ticks)
-    assert all(np.isfinite(tick["observation"]).all() for tick in done)
-    assert sum("action" in tick for tick in done) >= sum(tick["decides"] for tick in ticks) - 1
-    assert any("setFire" in tick for tick in done)
+def test_the_robot_carries_on_after_skipped_turns(replays):
+    whole, skipping = replays["champion"], replays["skipping"]
+    assert 0.9 * len(whole) < len(skipping) < 0.95 * len(whole)
+    assert all(np.isfinite(tick["observation"]).all() for tick in skipping)
+    choices = [len({tuple(tick["values"]) for tick in ticks}) for ticks in (whole, skipping)]
+    assert choices[1] > 0.95 * choices[0] and any("setFire" in tick for tick in skipping)
