@@ -1,6 +1,7 @@
 """The battle as a Gymnasium env."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -68,6 +69,9 @@ class TankBattle(gymnasium.Env[Array, Any]):
     `opponent` is a built-in name (`circler` by default), a group (`samples`, `rivals`), a policy (any object
     with `act(observation)`, such as a loaded `Agent`), or a Python robot from `Sight` to `Orders`. Given a
     list, each battle draws one entry, and `battles=N` keeps N of them going, taking turns round by round.
+
+    A jar, a folder of jars, or a Java class name (looked up in the folder `robots`) is fought in real
+    Robocode, which runs until `close()`.
     """
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # noqa: RUF012
@@ -84,6 +88,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
         design: AnyDesign | None = None,
         field: Sequence[float] = FIELD,
         cooling_rate: float = COOLING_RATE,
+        robots: str | Path | None = None,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
@@ -100,6 +105,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
             battles=battles,
             field=field,
             cooling_rate=cooling_rate,
+            robots=robots,
         )
         self.design = info = self.match.robot.design
         self.action_branches, self.feature_names = info.shape, info.features
@@ -153,7 +159,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
         return self._viewer
 
     def close(self) -> None:
-        self.playing = self.playing and not self.match.has_guest
+        self.playing = self.playing and not self.match.has_java
         self.match.close()
         if self._viewer is not None:
             self._viewer.close()

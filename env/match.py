@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from numbers import Real
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -20,7 +21,10 @@ from tankq.core.state import Array, bytes_of
 from tankq.env import rules
 from tankq.env.battle import NO_ACTION, Battle, begin_round, observe, step, summary
 from tankq.env.engine.tick import play_tick, start_round
-from tankq.env.players import Engine, Guest, Opponent, Player, Policy, Script, design_of, mix, name_of
+from tankq.env.players import Opponent, Player, Policy, Script, as_java, design_of, mix, name_of
+from tankq.env.robocode.driver import Driver
+from tankq.env.robocode.engine import RobocodeEngine
+from tankq.env.robocode.robots import JavaRobot
 from tankq.env.robot.designs import AnyDesign, find_design
 from tankq.env.robot.interface import Robot
 from tankq.env.robot.reward import DEFAULT_WEIGHTS
@@ -43,7 +47,8 @@ class Match:
     """Seats a player against an opponent, drawn from a mix for each battle of 35 rounds.
 
     A player or opponent that is None takes the actions of `design` from the caller. With several `battles`
-    in progress they take turns, round by round. `battle` and `seats` are the present one.
+    in progress they take turns, round by round. `battle` and `seats` are the present one. A battle
+    with a Java robot is fought in Robocode: in the `driver`, if one is given.
     """
 
     def __init__(
@@ -57,12 +62,16 @@ class Match:
         battles: int = 1,
         field: Sequence[float] = FIELD,
         cooling_rate: float = rules.COOLING_RATE,
+        robots: str | Path | None = None,
+        driver: Driver | None = None,
     ) -> None:
         check_range("max_ticks", max_ticks, 1, 10**9, whole=True)
         check_range("battles", battles, 1, MAX_BATTLES, whole=True)
         self.arena = rules.checked_arena(field, cooling_rate)
         self.opponents: list[Any]
-        self.opponents, self.shares = ([None], [1.0]) if opponent is None else mix(opponent)
+        self.opponents, self.shares = (
+            ([None], [1.0]) if opponent is None else mix(opponent, Path(robots) if robots else None)
+        )
         self.players: list[Any] = [player, self.opponents[0]]
         self.robot = find_design(design)
         self.rewards, self.max_ticks = dict(rewards or {}), max_ticks
@@ -72,13 +81,14 @@ class Match:
             if isinstance(each, Policy):
                 design_of(each)  # so that one that cannot play is refused now
         varied = len(self.opponents) > 1 or (isinstance(self.players[1], Script) and self.players[1].varied)
-        self.has_guest = any(isinstance(each, Guest) for each in (player, *self.opponents))
-        self.battle_count = battles if varied and not self.has_guest else 1
+        in_java = [each for each in (player, *self.opponents) if isinstance(each, JavaRobot)]
+        self.has_java = bool(in_java)
+        self.battle_count = battles if varied and not self.has_java else 1
         self.memory = np.zeros(Battle.dtype.itemsize, np.uint8)
         self.observation = np.zeros(len(self.robot.design.features), np.float32)  # the caller's, in seat 0
         self.seats: list[Seat] = []
         self._waiting: dict[int, _Waiting] = {}  # by battle number, in a ring
-        self._engine: Engine | None = None
+        self.robocode = RobocodeEngine(self.battle.world, in_java, driver) if in_java else None
         self._engine_links: list[object] = []
 
     @cached_property
@@ -97,8 +107,8 @@ class Match:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        if self._engine:
-            raise TankqError("A battle in another engine cannot be copied: close it first.")
+        if self.has_java:
+            raise TankqError("A battle in Robocode cannot be copied: make a new env instead.")
         plain = {name: value for name, value in vars(self).items() if name not in ("battle", "compiled")}
         return plain | {"_engine_links": []}
 
@@ -109,7 +119,8 @@ class Match:
 
     def start_battle(self, series: int, number: int = 0) -> None:
         """Wipe all memory and seat the players. The series and the number decide all that is random."""
-        self.close()
+        if self.robocode:
+            self.robocode.end_battle()
         generator, battle = np.random.default_rng([series, number]), self.battle
         if number == 0:
             self._waiting.clear()
@@ -123,13 +134,14 @@ class Match:
         seats = [Seat(index, players[index], self.robot, observations[index]) for index in range(2)]
         for seat in seats:
             seat.start_battle(generator, self.rewards)
-        if guest := next((player for player in players if isinstance(player, Guest)), None):
-            self._engine = guest.open_engine(battle.world, players, generator)
-        self._link_engine()
+        robocode = self.robocode if any(isinstance(player, JavaRobot) for player in players) else None
+        if robocode:
+            robocode.start_battle(list(map(as_java, players)), int(generator.integers(2**48)))
+        self._link_engine(robocode)
         self._sit(seats)
 
-    def _link_engine(self) -> None:
-        battle, engine = self.battle, self._engine
+    def _link_engine(self, engine: RobocodeEngine | None = None) -> None:
+        battle = self.battle
         if engine:
             self._engine_links = [
                 link(battle.place_tanks, None, fallback=engine.start_round),
@@ -194,11 +206,10 @@ class Match:
         return dict(zip(RESULT_KEYS, self.compiled.summary(seat), strict=True))
 
     def close(self) -> None:
-        """End a battle in another engine."""
-        engine, self._engine = self._engine, None
-        if engine:
+        """Stop Robocode, if it runs. A later round is then in a new battle."""
+        if self.robocode:
             self.battle.progress.round = rules.ROUNDS_PER_BATTLE
-            engine.close()
+            self.robocode.close()
 
     def setup(self) -> str:
         """All that must be the same for a snapshot to be carried on."""
@@ -207,7 +218,7 @@ class Match:
 
     def snapshot(self) -> dict[str, Array]:
         """The battles in progress, as bytes. A Python robot's own memory is not part of it."""
-        if self.has_guest or not self.seats:
+        if self.has_java or not self.seats:
             return {}
         self._set_aside()
         arrays = {"battle": self.memory[_SAVED_FROM:].copy(), "battle.layout": self._layout()}
@@ -219,7 +230,7 @@ class Match:
     def restore(self, arrays: Mapping[str, Array]) -> bool:
         """Carry on from a `snapshot`, unless it is of records that are laid out differently now."""
         slots = [slot for slot in range(self.battle_count) if f"battle.{slot}" in arrays]
-        if self.has_guest or not slots or arrays["battle"].shape != self.memory[_SAVED_FROM:].shape:
+        if self.has_java or not slots or arrays["battle"].shape != self.memory[_SAVED_FROM:].shape:
             return False
         self._waiting.clear()
         waiting = {}

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
-
-import numpy as np
 
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
 from tankq.env.battle import Chooser
-from tankq.env.engine.state import World
 from tankq.env.opponents.samples import Sample, sample_robot
 from tankq.env.opponents.styles import HOLDOUTS, RIVALS, rival_robot
+from tankq.env.robocode.robots import JavaRobot, is_java, java_robots
 from tankq.env.robot.designs import AnyDesign, find_design
 from tankq.env.robot.interface import DesignInfo, Robot
 from tankq.env.robot.python_robots import PythonRobot, robot_name
@@ -22,21 +21,6 @@ class Policy(Protocol):
     """Anything that picks actions. One that is not for the default tank says so by an attribute `design`."""
 
     def act(self, observation: Array) -> int: ...
-
-
-class Engine(Protocol):
-    """Plays a battle in place of the simulator: it takes the orders from a `World`, and fills in the rest."""
-
-    def start_round(self) -> None: ...
-    def tick(self) -> None: ...
-    def close(self) -> None: ...
-
-
-@runtime_checkable
-class Guest(Protocol):
-    """A player that lives in another engine, where its battles are fought."""
-
-    def open_engine(self, world: World, players: Sequence[Any], generator: np.random.Generator) -> Engine: ...
 
 
 @dataclass(frozen=True)
@@ -57,8 +41,8 @@ class Script:
         return (_script, (self.name,)) if SCRIPTS.get(self.name) is self else super().__reduce_ex__(protocol)
 
 
-Player: TypeAlias = Script | Policy | Guest | PythonRobot | type[PythonRobot] | type[Policy]
-Opponent: TypeAlias = str | Player
+Player: TypeAlias = Script | Policy | JavaRobot | PythonRobot | type[PythonRobot] | type[Policy]
+Opponent: TypeAlias = str | Path | Player
 
 SAMPLES = {sample.name.lower(): sample for sample in Sample}
 SCRIPTS = {
@@ -110,21 +94,37 @@ def design_of(player: object) -> Robot:
     return find_design(said if isinstance(player, Policy) and isinstance(said, AnyDesign) else "tactical")
 
 
-def mix(opponents: Opponent | Sequence[Opponent]) -> tuple[list[Player], list[float]]:
-    """The players in a mix, and their shares of the battles. Entries share equally, as do group members."""
+def as_java(player: object) -> JavaRobot | None:
+    """What a player is in Robocode, if it is a Java robot or a copy of one of the samples."""
+    if isinstance(player, Script) and player.name in SAMPLES:
+        return java_robots(f"sample.{SAMPLES[player.name].name}")[0]
+    return player if isinstance(player, JavaRobot) else None
+
+
+def _named(name: str, robots: Path | None) -> Sequence[Player]:
+    return java_robots(name, robots) if not is_built_in(name) and is_java(name) else built_in(name)
+
+
+def mix(
+    opponents: Opponent | Sequence[Opponent], robots: Path | None = None
+) -> tuple[list[Player], list[float]]:
+    """The players in a mix, and their shares of the battles. Entries share equally, as do group members.
+
+    Java classes are looked for in the folder `robots`.
+    """
     entries = [opponents] if isinstance(opponents, str) or not isinstance(opponents, Sequence) else opponents
     if not entries:
         raise TankqError("The list of opponents is empty: name at least one.")
-    shares: dict[int | Script, tuple[Player, float]] = {}
+    shares: dict[int | Script | JavaRobot, tuple[Player, float]] = {}
     for entry in entries:
-        if not (isinstance(entry, str | Script | Policy | Guest) or callable(entry)):
+        if not (isinstance(entry, str | Path | Script | Policy | JavaRobot) or callable(entry)):
             raise TankqError(
                 f"{entry!r} cannot be an opponent: give a name, a robot, or an object with act()."
             )
         if isinstance(entry, type) and not {"__call__", "act"} & set(dir(entry)):
             raise TankqError(f"The class {entry.__name__} is no robot: give it a __call__(self, sight).")
-        members: Sequence[Player] = built_in(entry) if isinstance(entry, str) else [entry]
+        members = _named(str(entry), robots) if isinstance(entry, str | Path) else [entry]
         for member in members:
-            key = member if isinstance(member, Script) else id(member)
+            key = member if isinstance(member, Script | JavaRobot) else id(member)
             shares[key] = member, shares.get(key, (member, 0.0))[1] + 1 / (len(members) * len(entries))
     return [player for player, _ in shares.values()], [share for _, share in shares.values()]

@@ -9,7 +9,8 @@ from tankq.core.errors import TankqError
 from tankq.core.links import link
 from tankq.core.state import Array, Record, bytes_of, new
 from tankq.env.battle import Battle, Chooser, Controls
-from tankq.env.players import Guest, Player, Policy, Script, design_of, name_of
+from tankq.env.players import Player, Policy, Script, design_of, name_of
+from tankq.env.robocode.robots import JavaRobot
 from tankq.env.robot.assembly import TICKS_PER_STEP
 from tankq.env.robot.interface import Robot
 from tankq.env.robot.python_robots import FAULTS, RobotError, python_robot, robot_failure
@@ -19,7 +20,7 @@ class _Nothing(Record):
     unused: int
 
 
-_ABSENT = Robot(_Nothing, None)  # for a guest, which its own engine drives
+_ABSENT = Robot(_Nothing, None)  # for a Java robot, which Robocode drives
 
 
 class Seat:
@@ -55,7 +56,7 @@ class Seat:
     def robot(self) -> Robot:
         if isinstance(self.player, Script):
             return self.player.robot
-        return self._robot or (_ABSENT if isinstance(self.player, Guest) else python_robot(self._actor))
+        return self._robot or (_ABSENT if isinstance(self.player, JavaRobot) else python_robot(self._actor))
 
     @property
     def state(self) -> Any:

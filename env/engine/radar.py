@@ -38,6 +38,11 @@ def _sweep(world: World, index: int, direction: float, distance: float) -> None:
             return
         if not (_ray_meets(tank, body.last_radar_heading, box) or _ray_meets(tank, tank.radar_heading, box)):
             return
+    note_scan(tank, enemy, direction, distance)
+
+
+@kernel
+def note_scan(tank: Tank, enemy: Tank, direction: float, distance: float) -> None:
     tank.scanned = True
     tank.scan.bearing, tank.scan.distance = relative(direction - tank.heading), distance
     tank.scan.heading, tank.scan.velocity, tank.scan.energy = enemy.heading, enemy.velocity, enemy.energy

@@ -17,8 +17,8 @@ _RAMMING_RANGE = rules.TANK_SIZE + 4 * rules.MAX_SPEED + 1  # each may move a st
 
 
 @kernel
-def start_round(world: World, rng: Rng) -> None:
-    """Put both tanks at random in the world's arena, which is all that stays of the last round."""
+def clear_world(world: World) -> None:
+    """Its arena is all that stays of the last round."""
     arena = world.arena
     width, height, cooling_rate = arena.width, arena.height, arena.cooling_rate
     clear(world)
@@ -26,7 +26,13 @@ def start_round(world: World, rng: Rng) -> None:
         known.width, known.height, known.cooling_rate = width, height, cooling_rate
     for slot in range(MAX_BULLETS):
         world.flying[slot] = slot
-    margin = rules.TANK_SIZE
+
+
+@kernel
+def start_round(world: World, rng: Rng) -> None:
+    """Put both tanks at random in the world's arena."""
+    clear_world(world)
+    width, height, margin = world.arena.width, world.arena.height, rules.TANK_SIZE
     while boxes_within(world, rules.TANK_SIZE):
         for index in range(2):
             x = margin + uniform(rng) * (width - 2 * margin)
@@ -100,6 +106,12 @@ def resolve(world: World, first_mover: int) -> None:
     world.time += 1
     world.quiet_ticks += 1
     scan(world)
+    decide(world)
+
+
+@kernel
+def decide(world: World) -> None:
+    """Tell the tanks the time, and end the round if one is dead."""
     for index in range(2):
         world.tanks[index].time = world.time
         world.tanks[index].outcome = int(world.tanks[index].alive) - int(world.tanks[1 - index].alive)

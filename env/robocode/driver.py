@@ -31,12 +31,20 @@ class Driver:
         self._cancelled = ""
 
     def begin(
-        self, robots: Sequence[JavaRobot], rounds: int, seed: int, field: tuple[int, int], cooling_rate: float
+        self,
+        robots: Sequence[JavaRobot],
+        rounds: int,
+        seed: int,
+        field: tuple[int, int],
+        cooling_rate: float,
+        puppet_seat: int = -1,
     ) -> None:
-        """Start a battle. Every robot enters it with a fresh memory, and only the data files in its jar."""
+        """Start a battle. Every robot enters it with a fresh memory, and only the data files in its jar.
+
+        With a `puppet_seat`, each tick is sent as a frame and waits for an answer. It may be an empty seat.
+        """
         for seat, robot in enumerate(robots):
-            if flaw := robot.flaw or self._too_new(robot):
-                raise BrokenRobot(robot.name, flaw, seat)
+            self.check(robot, seat)
         if not self.process:
             self._start()
         if self._cancelled:  # before there was a process to kill
@@ -44,12 +52,17 @@ class Driver:
         self._robots = robots
         shutil.rmtree(self._home / "robots" / ".data", ignore_errors=True)
         entrants = [f"{self._install(robot.jar)} {robot.class_name}" for robot in robots]
-        request = " ".join(map(str, [*map(int, field), cooling_rate, rounds, seed, *entrants])).encode()
+        request = " ".join(
+            map(str, [puppet_seat, *map(int, field), cooling_rate, rounds, seed, *entrants])
+        ).encode()
         self.send(struct.pack(">H", len(request)) + request)
 
-    def _too_new(self, robot: JavaRobot) -> str:
+    def check(self, robot: JavaRobot, seat: int = 0) -> None:
         needed, present = robot.java_version, self.installation.java_version
-        return f"needs Java {needed}, and this is Java {present}" if needed > present else ""
+        if robot.flaw or needed > present:
+            raise BrokenRobot(
+                robot.name, robot.flaw or f"needs Java {needed}, and this is Java {present}", seat
+            )
 
     def _install(self, jar: bytes) -> str:
         file = self._home / "robots" / f"{hashlib.sha256(jar).hexdigest()[:16]}.jar"
@@ -85,7 +98,7 @@ class Driver:
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         assert self.process.stdin and self.process.stdout
-        self._requests, self.replies = self.process.stdin, self.process.stdout
+        self._requests, self._replies = self.process.stdin, self.process.stdout
         self._stop = weakref.finalize(self, _stop, self.process, home)
         if (
             sys.platform == "linux"
@@ -93,7 +106,7 @@ class Driver:
             with contextlib.suppress(OSError):
                 os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
 
-    def send(self, message: bytes) -> None:
+    def send(self, message: bytes | memoryview) -> None:
         try:
             self._requests.write(message)
             self._requests.flush()
@@ -102,7 +115,7 @@ class Driver:
 
     def receive(self) -> list[str]:
         """The fields of the next reply. One that ends the battle early is raised."""
-        line = self.replies.readline()
+        line = self._replies.readline()
         kind, *fields = line.decode().removesuffix("\n").split("\t") if line.endswith(b"\n") else [""]
         if kind not in ("", "failed", "broken"):
             return [kind, *fields]
@@ -118,6 +131,13 @@ class Driver:
             f"Robocode failed in the battle of {names} ({fields[0] if fields else 'Java stopped'}): "
             "try again, and check that Robocode runs with this Java."
         )
+
+    def receive_into(self, buffer: memoryview) -> int:
+        """The bytes that follow the reply `frame`."""
+        size: int = self._replies.readinto(buffer)  # type: ignore[attr-defined]
+        if size < len(buffer):
+            self.receive()  # which says why they ended
+        return size
 
     def cancel(self, reason: str = "The battle was cancelled.") -> None:
         """From any thread: the battle that is playing, or about to, fails for this reason."""

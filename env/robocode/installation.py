@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from tankq.core.errors import TankqError
 
@@ -79,6 +78,8 @@ class Installation:
 
     def built(self, sources: Path) -> bytes:
         """A jar of tankq's own Java files in a folder, which is compiled once and then cached."""
+        from filelock import FileLock
+
         files = sorted(sources.glob("*.java"))
         digest = hashlib.sha256(b"".join([self.version.encode(), *map(Path.read_bytes, files)])).hexdigest()
         cached = platformdirs.user_cache_path() / "tankq" / f"java-{digest[:16]}.jar"

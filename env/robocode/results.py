@@ -40,10 +40,10 @@ class BattleReport:
             result["skipped_turns"], result["enemy_skipped_turns"] = map(int, _sides(skipped))
             self.rounds.append(result)
 
-    def check(self) -> None:
+    def check(self, forgiven: int = 0) -> None:
         """A robot that crashes in most rounds has no result at all."""
         for seat, causes in self.crashes.items():
-            if len(causes) > len(self.rounds):
+            if len(causes) > max(len(self.rounds), forgiven):
                 raise BrokenRobot(self.robots[seat].name, f"crashes or is disabled ({causes[0]})", seat)
 
 

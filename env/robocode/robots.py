@@ -117,7 +117,7 @@ def _by_class_name(name: str, folder: Path | None) -> JavaRobot:
         if len(found) > 1:
             jars = ", ".join(robot.name for robot in found.values())
             raise TankqError(f"Several robots are called {name}: give one of {jars}.")
-        matches = [*found.values()] or [_pack(c, place, files) for c in loose if c.lower() == wanted]
+        matches = [*found.values()] or [_loose(c, place, files) for c in loose if c.lower() == wanted]
         if matches:
             return replace(matches[0], name=name)
         classes += [robot.class_name for robot in packed] + loose
@@ -130,7 +130,7 @@ def _by_class_name(name: str, folder: Path | None) -> JavaRobot:
     )
 
 
-def _pack(class_name: str, folder: Path, files: list[Path]) -> JavaRobot:
+def _loose(class_name: str, folder: Path, files: list[Path]) -> JavaRobot:
     """A loose class as a jar, with the other classes in its folder and the data that it has saved."""
     place = class_name.replace(".", "/")
     contents = {
@@ -139,9 +139,15 @@ def _pack(class_name: str, folder: Path, files: list[Path]) -> JavaRobot:
         if (name := file.relative_to(folder).as_posix()).endswith(".class")
         or name.startswith(f"{place}.data/")
     }
+    return packed(class_name, contents)
+
+
+def packed(class_name: str, files: dict[str, bytes]) -> JavaRobot:
     declaration = f"robot.classname={class_name}\nrobot.version=1\nrobocode.version=1.9\n"
-    contents[f"{place}.properties"] = declaration.encode("latin-1", "backslashreplace")
-    return robots_in(class_name, zipped(contents))[0]
+    properties = {
+        f"{class_name.replace('.', '/')}.properties": declaration.encode("latin-1", "backslashreplace")
+    }
+    return robots_in(class_name, zipped(files | properties))[0]
 
 
 def _files_under(folder: Path) -> list[Path]:

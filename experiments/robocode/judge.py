@@ -148,7 +148,7 @@ def judged_rows(
                 continue
             for line in verdict.troubles:
                 messages.print(line)
-            yield {"opponent": name_of(opponent), **verdict.as_dict()}  # type: ignore[arg-type]
+            yield {"opponent": name_of(opponent), **verdict.as_dict()}
 
 
 def _verdict(reports: list[BattleReport], rounds: int) -> Verdict:

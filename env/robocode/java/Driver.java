@@ -15,7 +15,7 @@ public final class Driver {
         engine = new RobocodeEngine(home.toFile());
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws InterruptedException {
         Path home = Paths.get(arguments[0]);
         Pipe pipe = new Pipe(home);
         System.setOut(System.err);
@@ -24,14 +24,18 @@ public final class Driver {
         Driver driver = new Driver(home);
         while (true) {
             Scanner request = new Scanner(pipe.receive()).useLocale(Locale.ROOT);
-            Thread battle = new Thread(() -> driver.play(request, pipe));
+            int puppetSeat = request.nextInt();
+            Puppeteer puppeteer = puppetSeat < 0 ? null : new Puppeteer(pipe, puppetSeat);
+            Thread battle = new Thread(() -> driver.play(request, pipe, puppeteer));
             battle.setUncaughtExceptionHandler(giveUp);
-            battle.start(); // this thread goes on reading, so that it sees at once when tankq has gone
+            battle.start();
+            // One thread or the other is always reading, and so sees at once when tankq has gone.
+            if (puppeteer != null) battle.join();
         }
     }
 
-    /** A request is width, height, gun cooling rate, rounds and seed, then the jar and class of each robot. */
-    private void play(Scanner request, Pipe pipe) {
+    /** The rest of a request is width, height, gun cooling rate, rounds and seed, then the jar and class of each robot. */
+    private void play(Scanner request, Pipe pipe, Puppeteer puppeteer) {
         BattlefieldSpecification field = new BattlefieldSpecification(request.nextInt(), request.nextInt());
         double coolingRate = request.nextDouble();
         int rounds = request.nextInt();
@@ -42,7 +46,7 @@ public final class Driver {
             if (robot == null) pipe.quit("broken", robots.size(), "is not a robot that Robocode can load");
             robots.add(robot);
         }
-        Referee referee = new Referee(pipe, seed, allowance);
+        Referee referee = new Referee(pipe, puppeteer, seed, allowance);
         engine.addBattleListener(referee);
         long inactivityTicks = 450;
         RobotSpecification[] entrants = robots.toArray(new RobotSpecification[0]);

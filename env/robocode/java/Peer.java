@@ -1,22 +1,30 @@
 import java.lang.reflect.Field;
 import java.util.*;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.*;
 import net.sf.robocode.battle.IBattleManagerBase;
 import net.sf.robocode.core.ContainerBase;
 
 /** The engine's own record of a robot. All that tankq needs beyond Robocode's public API is here. */
 final class Peer {
-    private final Object peer;
+    private final Object peer, proxy;
+    private final Field givenOrders, takenOrders;
     private final AtomicBoolean asleep;
 
     private Peer(Object peer) {
         this.peer = peer;
+        proxy = get(peer, "robotProxy");
         asleep = get(peer, "isSleeping");
+        takenOrders = field(peer.getClass(), "commands");
+        givenOrders = field(proxy.getClass(), "commands");
+    }
+
+    static IBattleManagerBase battleManager() {
+        return ContainerBase.getComponent(IBattleManagerBase.class);
     }
 
     /** Those of the battle in progress. */
     static List<Peer> all() {
-        Object battle = get(ContainerBase.getComponent(IBattleManagerBase.class), "battle");
+        Object battle = get(battleManager(), "battle");
         List<Peer> peers = new ArrayList<>();
         for (Object peer : Peer.<List<?>>get(battle, "robots")) peers.add(new Peer(peer));
         return peers;
@@ -34,14 +42,36 @@ final class Peer {
 
     /** This round's thread, or null between rounds. */
     Thread thread() {
-        Object threads = get(get(peer, "robotProxy"), "robotThreadManager");
+        Object threads = get(proxy, "robotThreadManager");
         return threads == null ? null : get(threads, "runThread");
     }
 
-    @SuppressWarnings("unchecked")
-    private static <T> T get(Object owner, String name) {
+    /** This round's instance of the robot's class. */
+    <T> T robot() {
+        return get(proxy, "robot");
+    }
+
+    /** Hands the engine the orders that were set on the robot while it slept. */
+    void submitOrders() {
+        Peer.<AtomicReference<Object>>read(takenOrders, peer).set(read(givenOrders, proxy));
+    }
+
+    void kill() {
         try {
-            return owner == null ? null : (T) field(owner.getClass(), name).get(owner);
+            peer.getClass().getMethod("kill").invoke(peer);
+        } catch (ReflectiveOperationException refused) {
+            throw new IllegalStateException(refused);
+        }
+    }
+
+    private static <T> T get(Object owner, String name) {
+        return read(field(owner.getClass(), name), owner);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T> T read(Field field, Object owner) {
+        try {
+            return (T) field.get(owner);
         } catch (IllegalAccessException refused) {
             throw new IllegalStateException(refused);
         }

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 final class Pipe {
     // Robocode replaces System.in and System.out, so these go round them.
     private final DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
-    private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+    private final OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out));
     private final Path home;
 
     Pipe(Path home) {
@@ -23,17 +23,30 @@ final class Pipe {
         }
     }
 
+    void receive(byte[] bytes) {
+        try {
+            in.readFully(bytes);
+        } catch (IOException gone) {
+            throw exit();
+        }
+    }
+
     /** A line of tab-separated fields. */
     void send(Object... fields) {
         StringJoiner line = new StringJoiner("\t", "", "\n");
         for (Object field : fields) line.add(String.valueOf(field).replaceAll("\\p{Cntrl}", " "));
-        byte[] bytes = line.toString().getBytes(StandardCharsets.UTF_8);
-        send(bytes, bytes.length);
+        write(line.toString(), new byte[0], 0);
     }
 
-    synchronized void send(byte[] bytes, int length) {
+    void sendFrame(byte[] frame, int length) {
+        write("frame\t" + length + "\n", frame, length);
+    }
+
+    private synchronized void write(String line, byte[] bytes, int length) {
         try {
+            out.write(line.getBytes(StandardCharsets.UTF_8));
             out.write(bytes, 0, length);
+            out.flush();
         } catch (IOException gone) {
             throw exit();
         }

@@ -24,6 +24,7 @@ final class Referee extends BattleAdaptor {
     }
 
     private final Pipe pipe;
+    private final Puppeteer puppeteer; // or null
     private final Random seeds;
     private final long allowance;
     private volatile Thread battleThread;
@@ -34,8 +35,9 @@ final class Referee extends BattleAdaptor {
     private int decidedAt;
     private final List<Object> lastReply = new ArrayList<>(Arrays.asList("finished"));
 
-    Referee(Pipe pipe, long seed, long allowance) {
+    Referee(Pipe pipe, Puppeteer puppeteer, long seed, long allowance) {
         this.pipe = pipe;
+        this.puppeteer = puppeteer;
         this.allowance = allowance;
         seeds = new Random(seed);
         seedRound();
@@ -68,6 +70,8 @@ final class Referee extends BattleAdaptor {
             cards[index] = new Card();
             cards[index].stopwatch = new Stopwatch(peers.get(index).thread());
         }
+        robots = event.getStartSnapshot().getRobots();
+        if (puppeteer != null) puppeteer.startRound(peers, event.getStartSnapshot());
     }
 
     @Override public void onTurnEnded(TurnEndedEvent event) {
@@ -75,12 +79,24 @@ final class Referee extends BattleAdaptor {
         robots = event.getTurnSnapshot().getRobots();
         if (decidedAt > 0) return; // the engine plays on for show
         int survivors = 0;
+        boolean crashed = false;
         for (int index = 0; index < cards.length; index++) {
-            read(robots[index].getOutputStreamSnapshot(), cards[index]);
-            cards[index].skippedTurns += cards[index].stopwatch.skippedTurns(allowance);
-            if (robots[index].getState().isAlive()) survivors++;
+            Card card = cards[index];
+            note(robots[index], peers.get(index), card);
+            if (card.alive) survivors++;
+            crashed |= card.crashed;
         }
-        if (survivors < 2) decide(event.getTurnSnapshot().getTurn());
+        if (survivors < 2) decidedAt = event.getTurnSnapshot().getTurn();
+        if (puppeteer != null) puppeteer.exchange(event.getTurnSnapshot(), survivors < 2, crashed);
+    }
+
+    private void note(IRobotSnapshot robot, Peer peer, Card card) {
+        IScoreSnapshot score = robot.getScoreSnapshot();
+        read(robot.getOutputStreamSnapshot(), card);
+        card.alive = robot.getState().isAlive();
+        card.dealt = score.getCurrentBulletDamageScore() + score.getCurrentRammingDamageScore() / 2;
+        card.skippedTurns += card.stopwatch.skippedTurns(allowance);
+        card.crashed |= robot.getEnergy() == 0 && peer.isDisabled() || card.failedHandlers >= FAILED_HANDLERS_IN_A_CRASH;
     }
 
     /** Robocode tells why a robot failed only on its console. */
@@ -89,17 +105,6 @@ final class Referee extends BattleAdaptor {
         for (String line : console.split("\n")) {
             if (FAILED_HANDLER.matcher(line).find()) card.failedHandlers++;
             if (card.complaint == null && COMPLAINT.matcher(line).find()) card.complaint = line.replace("SYSTEM:", "").trim();
-        }
-    }
-
-    private void decide(int tick) {
-        decidedAt = tick;
-        for (int index = 0; index < cards.length; index++) {
-            Card card = cards[index];
-            IScoreSnapshot score = robots[index].getScoreSnapshot();
-            card.alive = robots[index].getState().isAlive();
-            card.dealt = score.getCurrentBulletDamageScore() + score.getCurrentRammingDamageScore() / 2;
-            card.crashed = peers.get(index).isDisabled() || card.failedHandlers >= FAILED_HANDLERS_IN_A_CRASH;
         }
     }
 
