@@ -7,7 +7,6 @@ import struct
 import sysconfig
 import traceback
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,7 +35,7 @@ PythonRobot: TypeAlias = Callable[[Sight], Orders | None]
 FAULTS = (Exception, SystemExit)  # all that users' code can raise, but Ctrl-C
 
 _ORDERS = tuple(field.name for field in dataclasses.fields(Orders))
-_NOT_USERS = ("<", *map(sysconfig.get_path, ("stdlib", "purelib")), str(Path(__file__).parent))
+_LIBRARIES = ("<frozen", *map(sysconfig.get_path, ("stdlib", "purelib")))
 
 
 class RobotError(TankqError):
@@ -136,8 +135,12 @@ def robot_name(robot: object) -> str:
 
 def robot_failure(robot: object, error: BaseException, role: str = "robot") -> RobotError:
     """The error, placed at the last line of the user's own that it passed through."""
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    places = [(frame.filename, frame.lineno) for frame in frames if not frame.filename.startswith(_NOT_USERS)]
+    places = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not frame.f_code.co_filename.startswith(_LIBRARIES)
+        and not frame.f_globals.get("__name__", "").startswith("tankq.")
+    ]
     if isinstance(error, SyntaxError) and error.lineno:
         places.append((str(error.filename), error.lineno))
     where = " at {}, line {}".format(*places[-1]) if places else ""

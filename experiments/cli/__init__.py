@@ -13,6 +13,7 @@ COMMANDS = {
     "plot": "Plot the learning curves of runs",
     "eval": "Measure a player beside the baselines, here or in real Robocode",
     "export": "Turn a player into a robot for real Robocode",
+    "design": "Print a design of a tank, to make your own",
     "xor": "Train the network on XOR",
     "fit": "Fit a network to a lookup table",
     "table": "Write a run's lookup table as CSV",

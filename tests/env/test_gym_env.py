@@ -11,7 +11,6 @@ from gymnasium.utils.env_checker import check_env
 from tankq.core.errors import TankqError
 from tankq.env import TankBattle, rules
 from tankq.env.players import GROUPS, NAMES, mix, name_of
-from tankq.env.robot.python_robots import sight_of
 
 
 def play_round(env, seed=None):
@@ -72,7 +71,7 @@ def test_both_seats_remember_for_exactly_one_battle():
     env = TankBattle("surfer", max_ticks=200)
 
     def memories():
-        return [memory.tobytes() for memory in env.match.battle["seats"]["memory"]]
+        return [seat.state.outgoing.enemy_visits.tobytes() for seat in env.match.seats]
 
     env.reset(seed=0)
     blank = memories()
@@ -82,8 +81,8 @@ def test_both_seats_remember_for_exactly_one_battle():
         learnt = memories()
         assert learnt[0] != blank[0] and learnt[1] != blank[1]
         env.reset()
-        assert memories() == (learnt if env.match.battle["round"] > 1 else blank)
-    assert env.match.battle["round"] == 1
+        assert memories() == (learnt if env.match.battle.progress.round > 1 else blank)
+    assert env.match.battle.progress.round == 1
     play_round(env)
     env.reset(seed=0)
     assert memories() == blank
@@ -114,7 +113,7 @@ def test_observations_hold_only_what_a_robot_can_know(actions):
         world["tanks"]["gun_heat"][1] += 0.5
         for field in ("x", "y", "heading", "step_x", "step_y", "power"):
             world["bullets"][field][world["bullets"]["owner"] == 1] *= 0.9
-        while sight_of(world["tanks"][0]) == sight_of(true.battle["world"]["tanks"][0]) and not world["over"]:
+        while world.tanks[0].tobytes() == true.battle.world.tanks[0].tobytes() and not world["over"]:
             assert np.array_equal(true.observe(), altered.observe())
             ticks_alike += 1
             true.step(ticks=1)
@@ -177,6 +176,14 @@ def test_stepping_needs_a_round_in_progress():
         ({"rewards": {"led": 1}}, "did you mean 'lead'"),
         ({"rewards": {"lead": math.nan}}, "finite"),
         ({"max_ticks": 0}, "max_ticks"),
+        ({"field": (300, 600)}, "width is 300: give a whole number from 400 to 5,000"),
+        ({"field": (800, 600.5)}, "height"),
+        ({"field": 800}, "a width and a height"),
+        ({"cooling_rate": 0}, "cooling_rate"),
+        ({"design": "simpel"}, "did you mean 'simple'"),
+        ({"design": "missing.py"}, "Cannot read missing.py"),
+        ({"design": "simple", "actions": "raw"}, "its own actions"),
+        ({"design": "simple", "rewards": {"lead": 3}}, "its own reward"),
         ({"render_mode": "ansi"}, "render mode"),
     ],
 )

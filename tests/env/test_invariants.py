@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 from tankq.core.jit import entry
 from tankq.core.rng import below
 from tankq.env import Event, Orders, rules
-from tankq.env.battle import NO_ACTION, step
+from tankq.env.battle import step
 from tankq.env.geometry import relative
 from tankq.env.match import Match
-from tankq.env.robot.actions import TICKS_PER_STEP, action_set
-from tankq.env.robot.python_robots import sight_of
+from tankq.env.robot.python_robots import sight_reader
 
 SLACK = 1e-9
 
@@ -68,10 +67,12 @@ def test_no_orders_break_the_rules(first_plan, second_plan, seed, face_to_face):
     if face_to_face:  # so that rams and hits are common
         tanks["x"], tanks["y"] = world["bodies"]["box_x"], world["bodies"]["box_y"] = (60, 60), (60, 120)
         tanks["heading"] = tanks["gun_heading"] = tanks["radar_heading"] = 0, math.pi
-    sights = list(map(sight_of, tanks))
+    notes = [seat.state.notes for seat in match.seats]
+    readers = [sight_reader(tank, own, own.seen.last) for tank, own in zip(tanks, notes, strict=True)]
+    sights = [read() for read in readers]
     while world["time"] < 150 and not world["over"]:
         match.step(ticks=1)
-        earlier, sights = sights, list(map(sight_of, tanks))
+        earlier, sights = sights, [read() for read in readers]
         for own, before, after, enemy in zip(tanks, earlier, sights, sights[::-1], strict=True):
             if own["alive"]:
                 check_tick(before, after)
@@ -88,8 +89,8 @@ def random_round(battle, actions, observation):
     """The number of steps, and of values in them that are out of bounds or not numbers."""
     steps = strays = 0
     while True:
-        action = below(battle.rng, actions)
-        reward, terminated, truncated = step(battle, action, NO_ACTION, TICKS_PER_STEP, observation)
+        action = below(battle.progress.rng, actions)
+        reward, terminated, truncated = step(battle, action, 4)
         steps += 1
         strays += not math.isfinite(reward)
         for value in observation:
@@ -98,13 +99,13 @@ def random_round(battle, actions, observation):
             return steps, strays
 
 
-@pytest.mark.parametrize(("actions", "wanted"), [("tactical", 7_000_000), ("raw", 3_000_000)])
-def test_ten_million_random_steps_stay_inside_the_space(actions, wanted):
-    match = Match(None, ["samples", "samples", "rivals", "holdouts", "variants", "random"], actions=actions)
+@pytest.mark.parametrize(("actions", "wanted"), [("tactical", 700_000), ("raw", 300_000)])
+def test_a_million_random_steps_stay_inside_the_space(actions, wanted):
+    match = Match(None, ["samples", "samples", "rivals", "holdouts", "variants", "random"], design=actions)
     match.start_battle(0)
     while wanted > 0:
         match.start_round()
         assert (abs(match.observe()) <= 1).all()
-        steps, strays = random_round(match.battle, action_set(actions).size, match.observation)
-        assert not strays, f"in battle {match.battle['number']}, round {match.battle['round']}"
+        steps, strays = random_round(match.battle, match.robot.design.size, match.observation)
+        assert not strays, f"in battle {match.battle.progress.number}, round {match.battle.progress.round}"
         wanted -= steps

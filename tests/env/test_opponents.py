@@ -27,7 +27,7 @@ def rounds_of(player, opponent, count, one_battle=False):
         match.step(ticks=match.max_ticks)
         yield match
         if one_battle:
-            match.battle["round"] = 1
+            match.battle.progress.round = 1
 
 
 def results(*pairing, **options):

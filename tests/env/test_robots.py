@@ -2,12 +2,14 @@
 
 import math
 import random
+import sys
 
 import pytest
 
 from tankq.core.errors import TankqError
 from tankq.env import Event, Orders, Sight, TankBattle
 from tankq.env.match import Match
+from tankq.env.players import built_in
 from tankq.env.rules import ROUNDS_PER_BATTLE
 
 
@@ -89,6 +91,11 @@ class NeedsArguments:
         return None
 
 
+class Gambler:
+    def act(self, observation):
+        return 70
+
+
 class NotCallable:
     pass
 
@@ -99,6 +106,8 @@ class NotCallable:
         (fails_in_a_library, r"fails_in_a_library raised IndexError at .*test_robots\.py, line \d+"),
         (NeedsArguments, "NeedsArguments raised TypeError.*speed"),
         (NotCallable, "give it a __call__"),
+        (lambda sight: sys.exit(), r"called sys.exit at .*test_robots\.py, line \d+"),
+        (Gambler, "Gambler cannot play. Invalid action 70"),
         (lambda sight: (1, 2), r"returned \(1, 2\)"),
         (lambda sight: Orders(fire=math.nan), "fire=nan"),
         (lambda sight: Orders(ahead="far"), "ahead='far'"),
@@ -107,3 +116,21 @@ class NotCallable:
 def test_a_faulty_robot_is_named_with_its_fault(robot, message):
     with pytest.raises(TankqError, match=message):
         play(turret, robot)
+
+
+def test_a_fault_says_which_seat_it_was_in():
+    for seat, players in enumerate([(fails_in_a_library, turret), (turret, fails_in_a_library)]):
+        with pytest.raises(TankqError) as caught:
+            play(*players)
+        assert caught.value.seat == seat
+
+
+def test_an_object_with_act_plays_the_design_that_it_names():
+    class Charger:
+        design = "simple"
+
+        def act(self, observation):
+            assert observation.shape == (5,)
+            return 0
+
+    assert play(Charger, "tracker").result() == play(built_in("fixed:0", "simple")[0], "tracker").result()

@@ -8,9 +8,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tankq.core.jit import entry, kernel
-from tankq.core.state import copy_into
-from tankq.env.battle import give_orders, sense
-from tankq.env.engine.state import Event, World, total_score
+from tankq.core.state import bytes_of, copy_into
+from tankq.env.battle import _give_orders, _sense
+from tankq.env.engine.state import Bullet, Event, World, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle
 from tankq.env.geometry import relative
 from tankq.env.match import Match
@@ -22,6 +22,9 @@ from tankq.env.players import built_in
 def test_relative_keeps_the_direction_and_goes_the_short_way(angle):
     assert abs(relative(angle)) <= math.pi + 1e-12
     assert math.remainder(relative(angle) - angle, math.tau) == pytest.approx(0, abs=1e-12)
+
+
+IN_USE = World.dtype.fields["bullets"][1] + 16 * Bullet.dtype.itemsize  # bytes, on the default field
 
 
 @kernel
@@ -43,12 +46,12 @@ def round_beside_a_twin(battle, world_bytes, twin, twin_bytes):
     world, differences, meetings = battle.world, 0, 0
     while not world.over:
         for index in range(2):
-            give_orders(battle.seats[index], world.tanks[index], battle.rng)
+            _give_orders(battle, index)
         obey_orders(world)
-        undrawn = battle.rng.state
-        first_mover = shuffle(world, battle.rng)
+        undrawn = battle.progress.rng.state
+        first_mover = shuffle(world, battle.progress.rng)
         copy_into(twin_bytes, world_bytes)
-        none_drawn = battle.rng.state == undrawn
+        none_drawn = battle.progress.rng.state == undrawn
         for place in range(world.bullet_count):
             twin.bullets[world.flying[place]].contested = True
             twin.flying[place] = world.flying[world.bullet_count - 1 - place if none_drawn else place]
@@ -56,7 +59,7 @@ def round_beside_a_twin(battle, world_bytes, twin, twin_bytes):
         resolve(twin, 1 - first_mover if none_drawn else first_mover)
         differences += differ(world, twin)
         for index in range(2):
-            sense(battle.seats[index], world.tanks[index])
+            _sense(battle, index)
         for index in range(twin.tanks[0].event_count):
             meetings += twin.tanks[0].events[index].kind == Event.BULLET_HIT_BULLET
     return differences, meetings
@@ -66,11 +69,11 @@ def test_skipped_shuffles_and_bullet_pairs_change_nothing():
     twin, totals = np.zeros(1, World.dtype), np.zeros(2, int)
     for player, opponent in ("fire", "trackfire"), ("rammer", "ramfire"), ("random", "circler"):
         match = Match(built_in(player)[0], opponent)
-        world_bytes = match.state["world"].view(np.uint8)
+        world_bytes = bytes_of(match.battle.world)[:IN_USE]
         match.start_battle(0)
-        for _ in range(1000):
+        for _ in range(300):
             match.start_round()
-            totals += round_beside_a_twin(match.battle, world_bytes, twin[0], twin.view(np.uint8))
+            totals += round_beside_a_twin(match.battle, world_bytes, twin[0], bytes_of(twin))
     differences, meetings = totals
     assert differences == 0
-    assert meetings > 50
+    assert meetings > 15

@@ -63,7 +63,7 @@ def test_battles_that_change_between_compiled_and_python_opponents_equal_those_o
     native.reset(seed=0), sync.reset(seed=0)
     met = set()
     for _ in range(4):  # battles of 35 rounds, each of three steps and a reset
-        met |= {(index, env.match.direct_step is None) for index, env in enumerate(native.envs)}
+        met |= {(index, env.match.seats[1].is_isolated) for index, env in enumerate(native.envs)}
         assert step_together(native, sync, 35 * 4)[1] > 200
     assert len(met) > 6
 
@@ -114,3 +114,19 @@ def test_bad_arguments_are_refused():
         TankBattles(2).reset(options={"reset_mask": [0, 1]})
     with pytest.raises(gymnasium.error.ResetNeeded):
         TankBattles(2).step([0, 0])
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_any_number_of_threads_gives_the_sync_envs_results(threads):
+    native = gymnasium.make_vec(ID, 7, opponent="rivals", design="simple", threads=threads)
+    sync = gymnasium.make_vec(ID, 7, "sync", opponent="rivals", design="simple")
+    native.reset(seed=1), sync.reset(seed=1)
+    assert step_together(native, sync, 300)[0] >= 7
+    native.close()
+
+
+def test_a_step_limit_and_seeds_work_as_in_the_sync_env():
+    native, sync = both(3, max_episode_steps=7)
+    assert data_equivalence(native.reset(seed=4), sync.reset(seed=4), exact=True)
+    assert native.np_random_seed == sync.np_random_seed == (4, 5, 6)
+    assert list(step_together(native, sync, 24)) == [0, 9]

@@ -1,4 +1,4 @@
-"""A simple tank: five things to see, six things to do, and a reward. Change any of them, and train it with
+"""A simple tank: five things to see, seven things to do, and a reward. Change any of them, and train it with
 
     tankq train --design my_tank.py
 
@@ -78,6 +78,11 @@ def aim(sight: Sight) -> Orders:
 
 
 @design.action
+def stop(sight: Sight) -> Orders:
+    return Orders(ahead=0, turn=0)
+
+
+@design.action
 def fire(sight: Sight) -> Orders:
     return Orders(fire=3)
 
@@ -87,4 +92,5 @@ def fire(sight: Sight) -> Orders:
 
 @design.reward
 def reward(sight: Sight) -> float:
-    return sight.step.lead / 10 + sight.step.outcome
+    damage = (sight.step.dealt - sight.step.taken) / 10
+    return damage + sight.step.outcome - aim_error(sight)  # the last term is a hint, which speeds up learning
