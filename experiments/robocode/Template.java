@@ -14,7 +14,10 @@ public class ${name} extends robocode.AdvancedRobot {
     static final int LOST_TICKS = 30;
     static final ${Seat} seat = ${first_seat};
 
-    static { seat.rng.state = robocode.util.Utils.getRandom().nextLong(); }
+    static {
+        ${warm_up};
+        seat.rng.state = robocode.util.Utils.getRandom().nextLong();
+    }
 
     final ${Tank} tank = new ${Tank}();
     String enemy;

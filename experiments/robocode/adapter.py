@@ -15,6 +15,7 @@ from tankq.env.engine.state import Tank, withdraw_orders
 from tankq.env.robot.interface import Robot, State
 from tankq.env.rules import MAX_SPEED
 
+WARM_UP_CHOICES = 20
 Choose: TypeAlias = Callable[[Any, Array, Rng], int]
 
 
@@ -43,6 +44,12 @@ def random_action(actions: int, observation: Array, rng: Rng) -> int:
 
 def fixed_action(action: int, observation: Array, rng: Rng) -> int:
     return action
+
+
+def warm_up(choose: Choose, seat: Seat) -> None:
+    """Before the battle, while there is time: Java is slow until it has seen which code to compile."""
+    for _ in range(WARM_UP_CHOICES):
+        choose(seat.policy, seat.observation, seat.rng)
 
 
 def start_tank(robot: Robot, seat: Seat, tank: Tank) -> None:

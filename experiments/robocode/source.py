@@ -22,6 +22,8 @@ from tankq.experiments.robocode.translator.types import Known, RecordOf, Untrans
 from tankq.experiments.robocode.translator.values import Value, ascii_escaped, comment, indented
 
 SIGNATURE = "Exported by tankq"
+# Robocode gives all its robots 512 MB, and each a second or two to start and a few milliseconds for a tick.
+MAX_WEIGHTS, MAX_STATES = 4_000_000, 2_000_000
 _TEMPLATE = Template(Path(__file__).with_name("Template.java").read_text("ascii"))
 _WORDS_IN_USE = {*JAVA_CLASSES, "Kernels", "Override", "robocode", "java"}
 
@@ -58,10 +60,24 @@ def _parts(player: Player) -> tuple[Robot, adapter.Choose, Any]:
     if not robot.exportable:
         raise _refusal(player, "it is one of Robocode's own sample robots", "give another player")
     if isinstance(player, Policy):
+        _check_size(player)
         return robot, adapter.greedy_action, player.q
     if player.chooser == Chooser.RANDOM:
         return robot, adapter.random_action, robot.design.size
     return robot, adapter.fixed_action, player.number
+
+
+def _check_size(policy: Policy) -> None:
+    weights = policy.weights.values()
+    passes = policy.design.size if policy.settings.q_function == "state-action" else 1
+    if sum(map(np.count_nonzero, weights)) * passes > MAX_WEIGHTS:
+        counted = ", counting each once for each action" * (passes > 1)
+        cause = f"it has over {MAX_WEIGHTS:,} weights or table entries that are not zero{counted}"
+    elif max(map(len, weights)) > MAX_STATES:
+        cause = f"its table has over {MAX_STATES:,} states"
+    else:
+        return
+    raise _refusal(policy, cause, "train with fewer hidden units, features or levels")
 
 
 def _refusal(player: Player, cause: str, remedy: str) -> TankqError:
@@ -82,6 +98,7 @@ def _translated(robot: Robot, choose: adapter.Choose, policy: Any, java: Transla
         "Tank": java.java_type(tank.type),
         "TankEvent": java.java_type(RecordOf(TankEvent.dtype)),
         **{kind.name: java.constant(f"Event_{kind.name}", kind.value).code for kind in Event},
+        "warm_up": java.call(adapter.warm_up, chooser, seat).code,
         "start_tank": java.call(adapter.start_tank, known, seat, tank).code,
         "after_tick": java.call(adapter.after_tick, known, seat, tank).code,
         "before_tick": java.call(adapter.before_tick, known, chooser, seat, tank).code,

@@ -21,10 +21,16 @@ def assign(code: Expressions, target: ast.expr, assigned: ast.expr) -> None:
             assign(code, *pair)
         return
     value = code.value(assigned)
-    disturbing = (ast.Subscript, ast.Call) if value.has_effects else ast.Call
-    if not isinstance(target, ast.Tuple) and any(isinstance(part, disturbing) for part in ast.walk(target)):
+    if not isinstance(target, ast.Tuple) and _order_matters(target, value):
         value = code.variables.hold(value)  # Java would work out the target first
     store(code, target, value)
+
+
+def _order_matters(target: ast.expr, value: Value) -> bool:
+    """Whether the target has effects, or has an index that the value's effects could change."""
+    indices = [part.slice for part in ast.walk(target) if isinstance(part, ast.Subscript)]
+    plain = all(isinstance(index, ast.Name | ast.Constant) for index in indices)
+    return any(isinstance(part, ast.Call) for part in ast.walk(target)) or (value.has_effects and not plain)
 
 
 def _can_take_turns(targets: ast.Tuple, values: ast.Tuple) -> bool:

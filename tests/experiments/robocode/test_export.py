@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from tankq.agent.agent import Agent
+from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem
+from tankq.agent.settings import Settings
 from tankq.core.errors import TankqError
 from tankq.env.players import SCRIPTS, built_in
 from tankq.env.robocode.installation import Installation
@@ -137,6 +139,10 @@ def test_every_built_in_player_exports_but_for_the_samples():
     [
         (lambda: find_player("tracker"), "sample robots"),
         (lambda: lambda sight: None, "not compiled"),
+        (
+            lambda: Policy(Settings(q_function="state-action", hidden=1000), Problem.battle("tactical")),
+            "4,000,000",
+        ),
         (lambda: Agent(Problem("CartPole-v1", 4, (2,))), "CartPole-v1"),
     ],
 )
