@@ -10,7 +10,7 @@ from typing import Any
 
 from numba import types
 from numba.experimental import structref
-from numba.extending import overload
+from numba.extending import lower_builtin, overload
 
 from tankq.core.jit import CHECKED_OPTIONS
 from tankq.env.robot.sight import Orders
@@ -108,8 +108,12 @@ def _remainder(x, y):  # type: ignore[no-untyped-def]
     return remainder
 
 
-@overload(bool, jit_options=CHECKED_OPTIONS)
 @overload(operator.truth, jit_options=CHECKED_OPTIONS)
 def _truth(value):  # type: ignore[no-untyped-def]
-    """For `if sight.scan:`."""
-    return (lambda value: True) if isinstance(value, types.Record) else None
+    """With `_record_is_true`, for `if sight.scan:`."""
+    return (lambda value: value is not None) if isinstance(value, types.Record) else None
+
+
+@lower_builtin(bool, types.Record)  # type: ignore[untyped-decorator]
+def _record_is_true(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.get_constant(types.boolean, True)
