@@ -35,7 +35,7 @@ class Driver:
         robots: Sequence[JavaRobot],
         rounds: int,
         seed: int,
-        field: tuple[int, int],
+        field: Sequence[float],
         cooling_rate: float,
         puppet_seat: int = -1,
     ) -> None:

@@ -26,7 +26,11 @@ class RobocodeEngine:
     """Plays a `World`'s rounds. A seat without a Java robot has a puppet, which obeys its tank's orders."""
 
     def __init__(self, world: World, robots: Sequence[JavaRobot], driver: Driver | None = None) -> None:
-        """Any of the `robots` that cannot play is refused now. Java starts with the first round."""
+        """Any of the `robots` that cannot play is refused now. Java starts with the first round.
+
+        A `driver` that is given stays open for its owner's next battle.
+        """
+        self._borrowed = driver is not None
         self.driver = driver or Driver(Installation.find())
         for robot in robots:
             self.driver.check(robot)
@@ -35,7 +39,7 @@ class RobocodeEngine:
         self._frame_bytes = self._frame.data.cast("B")
         self._read_frame = bind(read_frame, world, self._frame, then=(0,))
         self._write_orders = bind(write_orders, world, self._answer, then=(0,))
-        self._in_battle = self._awaits_answer = False
+        self._in_battle = self._awaits_answer = self._abandoned = False
 
     def start_battle(self, robots: Sequence[JavaRobot | None], seed: int) -> None:
         self.end_battle()
@@ -45,10 +49,10 @@ class RobocodeEngine:
 
     def start_round(self) -> None:
         if self._awaits_answer:
-            self._send(Answer.END_ROUND)
+            self._abandon(Answer.END_ROUND)
         if not self._in_battle:
             arena = self._world.arena
-            field = int(arena.width), int(arena.height)
+            field = arena.width, arena.height
             self.driver.begin(
                 self.report.robots, ROUNDS_PER_BATTLE, self._seed, field, arena.cooling_rate, self._seat
             )
@@ -64,17 +68,23 @@ class RobocodeEngine:
         """After this the `report` is complete."""
         while self._in_battle:
             if self._awaits_answer:
-                self._send(Answer.END_BATTLE)
+                self._abandon(Answer.END_BATTLE)
             self._receive()
 
     def close(self) -> None:
-        self.driver.close()
-        self._in_battle = self._awaits_answer = False
+        if self._borrowed:
+            self.end_battle()
+        else:
+            self._stop_java()
 
-    def _send(self, answer: Answer) -> None:
+    def _stop_java(self) -> None:
+        self.driver.close()
+        self._in_battle = self._awaits_answer = self._abandoned = False
+
+    def _abandon(self, answer: Answer) -> None:
         self._answer[0] = answer
         self.driver.send(self._answer.data)
-        self._awaits_answer = False
+        self._awaits_answer, self._abandoned = False, True
 
     def _receive(self) -> None:
         """Up to the next frame, or the end of the battle."""
@@ -87,18 +97,20 @@ class RobocodeEngine:
             else:
                 self._in_battle, self.report.table = False, list(map(int, reply[1:]))
                 if self.report.crashes:
-                    self.close()  # Robocode may have banned the robot
+                    self._stop_java()  # Robocode may have banned the robot
         except BaseException:  # Ctrl-C too: who is to speak next is no longer known
-            self.close()
+            self._stop_java()
             raise
 
     def _note_round(self, fields: list[str]) -> None:
+        finished = len(self.report.rounds)
         self.report.add_round(*fields)
+        if self._abandoned:
+            del self.report.rounds[finished:]
+            self._abandoned = False
         self.report.check(_CRASHES_FORGIVEN)
         for seat, causes in self.report.crashes.items():
-            _tell_once(
-                f"{self.report.robots[seat].name} crashed ({causes[0]}), so the round counts as a draw."
-            )
+            _tell_once(f"{self.report.robots[seat].name} crashed ({causes[0]}), so that round has no winner.")
 
 
 _tell_once = functools.cache(messages.print)

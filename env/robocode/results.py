@@ -8,8 +8,6 @@ from tankq.env.robocode.driver import Driver
 from tankq.env.robocode.robots import BrokenRobot, JavaRobot
 from tankq.env.rules import COOLING_RATE, FIELD_HEIGHT, FIELD_WIDTH
 
-FIELD = int(FIELD_WIDTH), int(FIELD_HEIGHT)
-
 
 @dataclass
 class BattleReport:
@@ -56,7 +54,7 @@ def play_battle(
     robots: Sequence[JavaRobot],
     rounds: int,
     seed: int,
-    field: tuple[int, int] = FIELD,
+    field: Sequence[float] = (FIELD_WIDTH, FIELD_HEIGHT),
     cooling_rate: float = COOLING_RATE,
 ) -> BattleReport:
     """One battle. It raises BrokenRobot if a robot cannot be loaded, hangs, or crashes in most rounds."""

@@ -1,5 +1,6 @@
 """Measuring players in real Robocode."""
 
+import contextlib
 import os
 import queue
 import threading
@@ -12,12 +13,13 @@ import numpy as np
 
 from tankq.core.console import messages
 from tankq.core.errors import TankqError
-from tankq.env.players import SAMPLES, Player, Script, name_of
+from tankq.env.match import FIELD, Match
+from tankq.env.players import Player, as_java, name_of
 from tankq.env.robocode.driver import Driver
 from tankq.env.robocode.installation import Installation
-from tankq.env.robocode.results import FIELD, BattleReport, play_battle
-from tankq.env.robocode.robots import BrokenRobot, JavaRobot, java_robots, robots_in
-from tankq.env.rules import COOLING_RATE, ROUNDS_PER_BATTLE
+from tankq.env.robocode.results import BattleReport, play_battle
+from tankq.env.robocode.robots import BrokenRobot, JavaRobot, robots_in
+from tankq.env.rules import COOLING_RATE, ROUNDS_PER_BATTLE, checked_arena
 from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.robocode.identity import Identity
 from tankq.experiments.robocode.jar import robot_jar
@@ -49,12 +51,15 @@ class Judge:
         workers: int | None = None,
         *,
         time_limit: float = TIME_LIMIT,
-        field: tuple[int, int] = FIELD,
+        field: Sequence[float] = FIELD,
         cooling_rate: float = COOLING_RATE,
     ) -> None:
         self.installation = Installation.find()
         self.installation.engine_options()  # a Java that is too new is refused before anything is compiled
-        self.time_limit, self.field, self.cooling_rate = time_limit, field, cooling_rate
+        checked_arena(field, cooling_rate)
+        self.time_limit = time_limit
+        self._arena: dict[str, Any] = {"field": field, "cooling_rate": cooling_rate}
+        self._python_in_use = threading.Lock()  # a user's player need not be safe in two threads
         self._drivers = [Driver(self.installation) for _ in range(workers or _default_workers())]
         self._idle = queue.LifoQueue[Driver]()  # last in, so that a running Java is used before a new one
         for driver in self._drivers:
@@ -76,24 +81,20 @@ class Judge:
         for driver in self._drivers:
             driver.close()
 
-    def play(
-        self, player: Player | JavaRobot, opponent: Player | JavaRobot, rounds: int, seed: int = 0
-    ) -> Verdict:
+    def play(self, player: Player, opponent: Player, rounds: int, seed: int = 0) -> Verdict:
         """Rounds in battles of 35. It raises BrokenRobot, whose `seat` is 0 for the player."""
         return self.start(player, opponent, rounds, seed)()
 
-    def start(
-        self, player: Player | JavaRobot, opponent: Player | JavaRobot, rounds: int, seed: int = 0
-    ) -> Callable[[], Verdict]:
+    def start(self, player: Player, opponent: Player, rounds: int, seed: int = 0) -> Callable[[], Verdict]:
         """As `play`, but in the background. What it returns waits for the verdict."""
-        robots = [self._entrant(player), self._entrant(opponent)]
+        sides = self._sides(player, opponent)
         failures: list[TankqError] = []
 
         def battle(length: int, battle_seed: int) -> BattleReport:
             if failures:
                 raise failures[0]
             try:
-                return self._battle(robots, length, battle_seed)
+                return self._battle(sides, length, battle_seed)
             except TankqError as failure:
                 failures.append(failure)
                 raise
@@ -101,34 +102,58 @@ class Judge:
         reports = [self._threads.submit(battle, *plan) for plan in _battles(rounds, seed)]
         return lambda: _verdict([report.result() for report in reports], rounds)
 
-    def _battle(self, robots: list[JavaRobot], rounds: int, seed: int) -> BattleReport:
+    def _battle(self, sides: list[Player], rounds: int, seed: int) -> BattleReport:
+        robots = [side for side in sides if isinstance(side, JavaRobot)]
+        if len(robots) == len(sides):
+            with self._driver() as driver:
+                return play_battle(driver, robots, rounds, seed, **self._arena)
+        with self._python_in_use, self._driver() as driver:
+            with contextlib.closing(Match(*sides, driver=driver, **self._arena)) as match:
+                match.start_battle(seed)
+                match.play_rounds(rounds)
+            assert match.robocode
+            match.robocode.report.check()
+            return match.robocode.report
+
+    @contextlib.contextmanager
+    def _driver(self) -> Iterator[Driver]:
         driver = self._idle.get()
         late = f"Robocode was stopped at the time limit of {self.time_limit:g} s: raise --time-limit."
         timer = threading.Timer(self.time_limit, driver.cancel, [late])
         timer.start()
         try:
-            return play_battle(driver, robots, rounds, seed, self.field, self.cooling_rate)
+            yield driver
         finally:
             timer.cancel()
             self._idle.put(driver)
 
-    def _entrant(self, player: Player | JavaRobot) -> JavaRobot:
-        if isinstance(player, JavaRobot):
-            return player
-        if id(player) not in self._entrants:
-            self._entrants[id(player)] = player, replace(self._in_java(player), name=name_of(player))
-        return self._entrants[id(player)][1]
+    def _sides(self, player: Player, opponent: Player) -> list[Player]:
+        """Both as Java robots, but for one that cannot be exported, which then plays through the puppet."""
+        sides: list[Player] = []
+        refusals = []
+        for side in (player, opponent):
+            try:
+                sides.append(self._in_java(side))
+            except TankqError as refusal:
+                sides.append(side)
+                refusals.append(refusal)
+        if len(refusals) == len(sides):
+            raise refusals[0]
+        return sides
 
     def _in_java(self, player: Player) -> JavaRobot:
-        if isinstance(player, Script) and player.name in SAMPLES:
-            return java_robots(f"sample.{SAMPLES[player.name].name}")[0]
-        name = f"tankq.judged.Player{len(self._entrants)}"
-        return robots_in(name, robot_jar(player, Identity(name), self.installation))[0]
+        if id(player) not in self._entrants:
+            name = f"tankq.judged.Player{len(self._entrants)}"
+            robot = (
+                as_java(player) or robots_in(name, robot_jar(player, Identity(name), self.installation))[0]
+            )
+            self._entrants[id(player)] = player, replace(robot, name=name_of(player))
+        return self._entrants[id(player)][1]
 
 
 def judged_rows(
-    player: Player | JavaRobot,
-    opponents: Sequence[Player | JavaRobot],
+    player: Player,
+    opponents: Sequence[Player],
     rounds: int,
     seed: int,
     **options: Any,

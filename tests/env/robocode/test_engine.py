@@ -23,7 +23,7 @@ def match_of(driver, java_folder):
 
     yield make
     for match in matches:
-        match.robocode.end_battle()
+        match.close()
 
 
 @pytest.mark.parametrize("arena", [{}, {"field": (500, 900), "cooling_rate": 0.3}])
@@ -49,10 +49,10 @@ def test_a_round_feels_as_in_the_simulator(match_of, arena):
 def test_a_jar_takes_the_first_seat(match_of, opponent):
     match = match_of(java_robots("sample.TrackFire")[0], opponent)
     results = match.play_rounds(2)
-    match.robocode.end_battle()
+    match.close()
     reported = match.robocode.report.rounds
     for key in ("score", "enemy_score", "ticks", "outcome"):
-        assert [each[key] for each in results] == pytest.approx([each[key] for each in reported[:2]], abs=1)
+        assert [each[key] for each in results] == pytest.approx([each[key] for each in reported], abs=1)
     assert sum(each["enemy_score"] for each in results) > 0
 
 

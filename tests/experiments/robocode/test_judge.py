@@ -1,6 +1,7 @@
 """Exported players and jars in real Robocode."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -42,13 +43,27 @@ def contents(*folders):
 
 def test_eval_plays_every_kind_of_opponent_and_touches_nothing(installation, java_folder, champion_jar, cli):
     before = contents(installation.folder, java_folder, champion_jar.parent)
-    opponents = ["sittingDUCK", "fixed:0", "MINE.crasher", "mine.Stumbler", champion_jar.parent]
+    Path("bot.py").write_text("from tankq.env import Orders\ndef spin(sight): return Orders(turn=1)")
+    opponents = [
+        "sittingDUCK",
+        "fixed:0",
+        "bot.py:spin",
+        "MINE.crasher",
+        "mine.Stumbler",
+        champion_jar.parent,
+    ]
     printed = cli(
         "eval", champion_jar, "--rounds", 3, "--json", "--robots", java_folder, "--opponent", *opponents
     )
     rows = json.loads(printed.out)
-    assert [row["opponent"] for row in rows] == ["sittingduck", "fixed:0", "mine.Stumbler", str(champion_jar)]
-    assert [row["rounds"] for row in rows] == [3, 3, 2, 3]
+    assert [row["opponent"] for row in rows] == [
+        "sittingduck",
+        "fixed:0",
+        "spin",
+        "mine.Stumbler",
+        str(champion_jar),
+    ]
+    assert [row["rounds"] for row in rows] == [3, 3, 3, 2, 3]
     assert (rows[0]["wins"], rows[0]["score_share"], rows[0]["dealt"]) == (3, 1, pytest.approx(100))
     assert "MINE.crasher crashes" in printed.err and "mine.Stumbler crashed in 1 of 3" in printed.err
     assert contents(installation.folder, java_folder, champion_jar.parent) == before
