@@ -29,8 +29,10 @@ from tankq.agent.settings import (
     default_settings,
     preset_settings,
 )
+from tankq.agent.units import measure_observation
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
+from tankq.core.jit import bind
 from tankq.core.state import Array
 
 HISTORY_GAP, HISTORY_GROWTH = 500, 0.02  # rows are this many steps apart, or this share of the steps so far
@@ -228,6 +230,16 @@ class Agent(Policy):
         best_action(q, observation)
         return q.values * float(q.unit[0])
 
+    def set_units(self, observations: Array, targets: Array) -> None:
+        """Before `learn_targets`: with `normalise`, take the units from these instead of from an env."""
+        q, spread = self.learner.q, self.learner.spread
+        if self.learner.plan.normalise:
+            measure = bind(measure_observation, q, spread, then=(self.learner.observation,))
+            for observation in np.array(observations, np.float32, order="C"):
+                measure(observation)
+            q.unit[0] = math.sqrt(np.mean(np.square(targets))) or 1.0
+            adopt_weights(self.learner, q)
+
     def learn_targets(self, observations: Array, actions: Array, targets: Array, rate: float) -> None:
         """Offline: move each flat observation's Q(s, a) towards its target in turn, by the online update."""
         q = self.learner.q
@@ -276,7 +288,7 @@ class Agent(Policy):
             self._restore(saved.arrays, file)
         else:  # a policy's file
             fill(self.weights, saved.arrays, file)
-            adopt_weights(self.learner, self.q)
             self.learner.progress.steps = saved.experience
+            adopt_weights(self.learner, self.q)
         if not (self._loop and self._loop.restore(saved)):
             self.learner.progress.in_episode = False

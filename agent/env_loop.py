@@ -12,7 +12,7 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 from tankq.agent.battle_loop import learn_round
 from tankq.agent.checkpoint import Checkpoint
 from tankq.agent.learning import Learner, begin_episode, learn
-from tankq.agent.problem import Problem, wrappers_of
+from tankq.agent.problem import Problem, opaque_wrappers, wrappers_of
 from tankq.agent.tripwire import Tripwire, remove_tripwire, tripwire_on
 from tankq.core.errors import TankqError
 from tankq.core.jit import bind
@@ -77,7 +77,7 @@ class EnvLoop:
         return take_in
 
     def _in_python(self, learner: Learner, take_in: Callable[[Any, Any], None], seen: Array) -> Play:
-        step, first, progress = self.env.step, self.problem.first_action, learner.progress
+        step, first, progress = self._checked_step(), self.problem.first_action, learner.progress
         learn_step = bind(learn, learner, then=(0.0, seen, False))
         is_battle = isinstance(self.env.unwrapped, TankBattle)
 
@@ -92,6 +92,24 @@ class EnvLoop:
             return None
 
         return play
+
+    def _checked_step(self) -> Callable[[int], tuple[Any, Any, bool, bool, dict[str, Any]]]:
+        """`env.step`, which notes if a battle's wrappers or subclass change more than its rewards."""
+        env, core, design = self.env, self.env.unwrapped, self.problem.design
+        suspects = opaque_wrappers(env) + (() if type(core) is TankBattle else (type(core).__name__,))
+        if not (design and suspects and isinstance(core, TankBattle)):
+            return env.step
+        match, world = core.match, core.match.battle.world
+
+        def step(action: int) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+            start = world.time
+            result = env.step(action)
+            is_one_step = 0 < world.time - start <= design.ticks and match.seats[0].action == action
+            if not (is_one_step and np.array_equal(np.float32(result[0]), match.observation)):
+                self.altered_by = suspects
+            return result
+
+        return step
 
     def _compiled(self, learner: Learner) -> Play:
         assert self._battle

@@ -18,7 +18,7 @@ from tankq.agent.q_function import (
 from tankq.agent.q_network import centre
 from tankq.agent.replay import Replay, new_replay, remember_choice, remember_outcome
 from tankq.agent.settings import Settings
-from tankq.agent.units import Spread, new_spread, recall_spread, standardise_inputs
+from tankq.agent.units import Spread, measure_observation, measure_reward, new_spread, recall_spread
 from tankq.core.jit import entry, kernel
 from tankq.core.rng import Rng, below, seed_from, uniform
 from tankq.core.state import Array, Record, copy_into, new
@@ -67,7 +67,6 @@ class Progress(Record):
     held: int  # the steps for which it is still to be repeated
     cut_traces: bool
     next_average: int
-    reward_power: float  # the mean square
     reward: float  # these three are of the last update
     target: float
     td_error: float
@@ -112,8 +111,7 @@ def adopt_weights(learner: Learner, source: QFunction) -> None:
     for q in filter(None, (learner.q, learner.average, learner.target)):
         for name, array in weights_of(q).items():
             array[...] = weights_of(source)[name]
-    recall_spread(learner.q.network, learner.spread)
-    learner.progress.reward_power = source.unit[0] ** 2
+    recall_spread(learner.q, learner.spread, learner.progress.earlier_steps + learner.progress.steps)
 
 
 @kernel
@@ -147,7 +145,7 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
     plan, progress, q = learner.plan, learner.progress, learner.q
     epsilon, rate = scheduled(plan, progress)
     if plan.normalise:
-        _measure_units(learner, reward)
+        measure_reward(q, learner.spread.counts, reward)
     action = progress.action
     best = _choose(learner, observation, epsilon)
 
@@ -173,6 +171,8 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
 def _choose(learner: Learner, observation: Array, epsilon: float) -> int:
     """Set the next action ε-greedily, and return the best one."""
     progress, allowed = learner.progress, learner.allowed
+    if learner.plan.normalise:
+        measure_observation(learner.q, learner.spread, observation)
     best = best_allowed(learner.q, observation, allowed)
     if progress.held and allowed[progress.action]:
         progress.held -= 1
@@ -217,16 +217,6 @@ def _learn_from_replay(learner: Learner, replay: Replay | None, rate: float) -> 
                 action = steps[slot].action if plan.sarsa else best
                 target += discount * _value(q, learner.target, replay.observations[slot], action)
             improve(q, replay.observations[first], steps[first].action, target, rate, True)
-
-
-@kernel
-def _measure_units(learner: Learner, reward: float) -> None:
-    progress = learner.progress
-    count = progress.earlier_steps + progress.steps + 1
-    standardise_inputs(learner.q.network, learner.spread, learner.observation, count)
-    progress.reward_power += (reward**2 - progress.reward_power) / count
-    if progress.reward_power > 0:
-        learner.q.unit[0] = math.sqrt(progress.reward_power)
 
 
 @kernel

@@ -16,6 +16,7 @@ from tankq.env.robot.designs import AnyDesign, find_design
 from tankq.env.robot.interface import DesignInfo
 
 BATTLE_LEVELS = 4
+_ALTERING = gymnasium.ObservationWrapper, gymnasium.ActionWrapper
 # These hand on observations and actions as they are.
 _TRANSPARENT = (
     gymnasium.RewardWrapper,
@@ -37,7 +38,7 @@ class Problem:
     observation_size: int  # when flattened
     branches: tuple[int, ...]  # the size of each part of an action
     first_action: int = 0
-    design: DesignInfo | None = None  # the battle's, unless a wrapper alters observations or actions
+    design: DesignInfo | None = None  # the battle's, unless a wrapper says that it alters the battle
     altered_by: tuple[str, ...] = ()  # wrappers without which the agent would not play as it learned to
     space: list[Any] | None = field(default=None, compare=False, repr=False)  # see `describe_space`
 
@@ -59,20 +60,19 @@ class Problem:
             raise TankqError(
                 f"{name} has {kind} actions, and Q-learning needs Discrete ones: use another env."
             )
-        opaque = [wrapper for wrapper in wrappers_of(env) if not isinstance(wrapper, _TRANSPARENT)]
         branches: tuple[int, ...] = (int(action_space.n),)
         if isinstance(core, TankBattle) and action_space == core.action_space:
             branches = core.action_branches
-            declared = gymnasium.ObservationWrapper | gymnasium.ActionWrapper
-            # What any other wrapper does to a battle, the agent sees as it learns.
-            if observed == core.observation_space and not any(isinstance(each, declared) for each in opaque):
+            # What any other wrapper does to a battle shows as the agent learns.
+            is_altered = any(isinstance(wrapper, _ALTERING) for wrapper in wrappers_of(env))
+            if observed == core.observation_space and not is_altered:
                 return cls.battle(core.design)
         return cls(
             name,
             flat_size(observed, name),
             branches,
             int(action_space.start),
-            altered_by=tuple(type(wrapper).__name__ for wrapper in opaque),
+            altered_by=opaque_wrappers(env),
             space=describe_space(observed),
         )
 
@@ -143,6 +143,11 @@ class Problem:
         actions = " × ".join(map(str, self.branches))
         wrapped = f" in {' and '.join(self.altered_by)}" if self.altered_by else ""
         return f"{self.env_id}{wrapped} ({self.observation_size} observations, {actions} actions)"
+
+
+def opaque_wrappers(env: gymnasium.Env[Any, Any]) -> tuple[str, ...]:
+    """The names of those that may alter observations or actions."""
+    return tuple(type(each).__name__ for each in wrappers_of(env) if not isinstance(each, _TRANSPARENT))
 
 
 def wrappers_of(env: gymnasium.Env[Any, Any]) -> list[gymnasium.Env[Any, Any]]:

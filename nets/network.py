@@ -1,6 +1,7 @@
 """The network as users call it."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from tankq.core.jit import entry
 from tankq.core.state import Array, aligned, new
 from tankq.nets.activations import Activation
 from tankq.nets.layers import Layers, Spec, back_to_hidden, back_to_outputs, forward, layers_around
-from tankq.nets.momentum import train_epochs
+from tankq.nets.momentum import summed_error, train_epochs
 
 MAX_WEIGHTS = 50_000_000
 WEIGHT_UPDATES_PER_CALL = 100_000_000  # a fraction of a second, so that Ctrl-C is heard
@@ -27,8 +28,9 @@ class Fit:
     """How training went: whether it reached the target or the epoch limit, and each epoch's errors."""
 
     converged: bool
-    errors: Array  # E = ½ Σ (t − y)², summed over the patterns
+    errors: Array  # E = ½ Σ (t − y)², summed over the patterns, each just before its update
     rms_errors: Array
+    final_error: float  # the summed E of the finished network
 
     @property
     def epochs(self) -> int:
@@ -79,13 +81,14 @@ class Network:
             "bounds": tuple(map(float, bounds)),
             "layer_norm": bool(layer_norm),
             "dtype": np.dtype(dtype).name,
+            "seed": None if seed is None else int(seed),
         }
 
         spec = new(Spec)
         spec.layer_norm = layer_norm
         for layer, name in ((spec.hidden, activation), (spec.output, output_activation or activation)):
             layer.kind, (layer.low, layer.high) = _kind(name), bounds
-        generator = np.random.default_rng(seed)
+        self._generator = generator = np.random.default_rng(seed)
         shapes = (inputs + 1, hidden), (outputs, hidden + 1)
         self.layers = layers_around(
             spec, *(aligned(generator.uniform(-init_range, init_range, s).astype(dtype)) for s in shapes)
@@ -128,10 +131,20 @@ class Network:
     def train_pattern(self, x: ArrayLike, t: ArrayLike) -> float:
         """Make one update, and return the pattern's error E from just before it."""
         inputs, targets = self._one(x, self.shape[0], "input"), self._one(t, self.shape[2], "target")
-        return float(self._train(inputs, targets, 0.0, 1)[0])
+        if complaint := self._out_of_reach(targets):  # no error: a bootstrapped target may overshoot
+            warnings.warn(complaint, stacklevel=2)
+        return float(self._train(inputs, targets, 0.0, 1, shuffle=False)[0])
 
-    def fit(self, X: ArrayLike, T: ArrayLike, *, target_error: float = 0.05, max_epochs: int = 20_000) -> Fit:
-        """Train on the patterns in order, until an epoch's summed E is below the target or epochs run out."""
+    def fit(
+        self,
+        X: ArrayLike,
+        T: ArrayLike,
+        *,
+        target_error: float = 0.05,
+        max_epochs: int = 20_000,
+        shuffle: bool = False,
+    ) -> Fit:
+        """Train until the summed E is below the target, or epochs run out. `shuffle` reorders every epoch."""
         check_range("target_error", target_error, 0, math.inf)
         check_range("max_epochs", max_epochs, 1, 10**9, whole=True)
         inputs = self._rows(X, self.shape[0], "input", True)
@@ -140,21 +153,24 @@ class Network:
             raise TankqError(
                 f"There are {len(inputs)} inputs and {len(targets)} targets: give a target per input."
             )
+        if complaint := self._out_of_reach(targets):
+            raise TankqError(complaint)
         work = len(inputs) * (self.hidden_weights.size + self.output_weights.size + 200)
-        chunks: list[Array] = []
-        while max_epochs > 0 and not (chunks and chunks[-1][-1] < target_error):
-            chunks.append(
-                self._train(
-                    inputs, targets, target_error, min(max_epochs, WEIGHT_UPDATES_PER_CALL // work + 1)
-                )
-            )
+        chunks, converged = [], False
+        while max_epochs > 0 and not converged:
+            epochs = min(max_epochs, WEIGHT_UPDATES_PER_CALL // work + 1)
+            chunks.append(self._train(inputs, targets, target_error, epochs, shuffle))
             max_epochs -= len(chunks[-1])
+            final_error = float(summed_error(self.layers, inputs, targets))
+            converged = max(chunks[-1][-1], final_error) < target_error
         errors = np.concatenate(chunks)
-        return Fit(bool(errors[-1] < target_error), errors, np.sqrt(2 * errors / targets.size))
+        return Fit(bool(converged), errors, np.sqrt(2 * errors / targets.size), final_error)
 
     def save(self, path: str | Path) -> None:
         options = {"learning_rate": self.learning_rate, "momentum": self.momentum, **self._options}
         arrays = {name: getattr(self.layers, name) for name in _STATE}
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise TankqError(f"The weights have diverged, so {path} is left as it was: train a new network.")
         replace_files({Path(path): pack("network", {"shape": self.shape, "options": options}, arrays)})
 
     @classmethod
@@ -168,10 +184,28 @@ class Network:
             raise damaged("network", Path(path)) from error
         return network
 
-    def _train(self, inputs: Array, targets: Array, target_error: float, epochs: int) -> Array:
-        errors = np.empty(epochs)
+    def _out_of_reach(self, targets: Array) -> str:
+        """What is wrong with targets that the outputs cannot come near, if there are any."""
+        kind = _kind(self._options["output_activation"])
+        ranges = {
+            Activation.SIGMOID: self._options["bounds"],
+            Activation.TANH: (-1, 1),
+            Activation.RELU: (0, math.inf),
+        }
+        low, high = np.array(ranges.get(kind, (-math.inf, math.inf)), targets.dtype)
+        if low <= targets.min() and targets.max() <= high:
+            return ""
+        return (
+            f"A target is outside the bounds ({low:g}, {high:g}) of the {kind.name.lower()} outputs: "
+            "scale the targets, or change bounds or output_activation."
+        )
+
+    def _train(self, inputs: Array, targets: Array, target_error: float, epochs: int, shuffle: bool) -> Array:
+        errors, orders = np.empty(epochs), np.arange(len(inputs))[None]
+        if shuffle:
+            orders = self._generator.permuted(orders.repeat(epochs, axis=0), axis=1)
         rates = float(self.learning_rate), float(self.momentum)
-        epochs = train_epochs(self.layers, inputs, targets, *rates, float(target_error), errors)
+        epochs = train_epochs(self.layers, inputs, targets, orders, *rates, float(target_error), errors)
         if not math.isfinite(errors[epochs - 1]):
             raise TankqError(
                 "Training diverged, and the error is no longer finite: lower learning_rate or momentum."

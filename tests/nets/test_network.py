@@ -56,6 +56,7 @@ def xor_net(**options):
     return Network(2, 4, 1, **{"momentum": 0.9, "bounds": (-1, 1), "seed": 0} | options)
 
 
+@pytest.mark.filterwarnings("ignore:A target is outside")
 @pytest.mark.parametrize("hidden", ACTIVATIONS)
 @given(sizes, sizes, sizes, activations, all_bounds, st.floats(0, 0.1), st.floats(0, 0.9), seeds)
 def test_train_pattern_follows_the_article(hidden, n, p, m, output, bounds, rate, momentum, seed):
@@ -121,14 +122,37 @@ def test_fit_stops_at_the_epoch_limit_however_it_is_chunked(monkeypatch):
     assert np.array_equal(whole.errors, chunked.errors)
 
 
+def test_following_sorted_patterns_is_not_convergence_and_shuffling_mends_it():
+    X = np.linspace(0, 1, 2000)[:, None]
+    in_order, shuffled, again = (Network(1, 8, 1, seed=0, output_activation="linear") for _ in range(3))
+    fit = in_order.fit(X, X, max_epochs=1)
+    assert fit.errors[-1] < 0.05 and not fit.converged
+    assert fit.final_error == pytest.approx(0.5 * np.sum((in_order.predict(X) - X) ** 2))
+    assert fit.final_error > 100
+    assert shuffled.fit(X, X, shuffle=True).converged
+    assert 0.5 * np.sum((shuffled.predict(X) - X) ** 2) < 0.05
+    again.fit(X, X, shuffle=True)
+    assert np.array_equal(again.hidden_weights, shuffled.hidden_weights)
+
+
+def test_one_pattern_beyond_the_bounds_trains_with_a_warning():
+    with pytest.warns(UserWarning, match=r"bounds \(-1, 1\)"):
+        assert xor_net().train_pattern([1, 1], [1.2]) > 0
+
+
 def test_float32_learns_as_float64_does():
     single, double = (xor_net(dtype=dtype).fit(*XOR) for dtype in (np.float32, np.float64))
     np.testing.assert_allclose(single.errors, double.errors, rtol=1e-2)
 
 
-def test_divergence_says_what_to_lower():
+def test_divergence_says_what_to_lower_and_is_never_saved(tmp_path):
+    net, file = xor_net(activation="linear", learning_rate=50), tmp_path / "net.npz"
+    net.save(file)
     with pytest.raises(TankqError, match="lower learning_rate"):
-        xor_net(activation="linear", learning_rate=50).fit(*XOR)
+        net.fit(*XOR)
+    with pytest.raises(TankqError, match="diverged"):
+        net.save(file)
+    assert np.array_equal(Network.load(file).hidden_weights, xor_net().hidden_weights)
 
 
 def saved_and_loaded(net, folder):
@@ -160,6 +184,9 @@ def test_a_copy_trains_on_exactly_and_apart(duplicate, tmp_path):
         (lambda net: net.train_pattern(*XOR), "one pattern"),
         (lambda net: net.fit(XOR[0], XOR[1][:3]), "4 inputs and 3 targets"),
         (lambda net: net.fit(*XOR, max_epochs=0), "max_epochs"),
+        (lambda net: net.fit(XOR[0], [0, 1, 2, 3]), r"bounds \(-1, 1\) of the sigmoid"),
+        (lambda net: Network(2, 4, 1).fit(*XOR), r"bounds \(0, 1\)"),
+        (lambda net: xor_net(activation="relu").fit(*XOR), r"bounds \(0, inf\)"),
         (lambda net: net.gradient([1, 2], 1), "output is 1"),
         (lambda net: setattr(net, "hidden_weights", np.zeros((2, 4))), r"give \(3, 4\)"),
         (lambda net: Network.load("nowhere.npz"), r"no saved network at nowhere\.npz"),
