@@ -64,14 +64,10 @@ class Translation(Declarations):
         except TypeError as error:
             raise Untranslatable(f"this call of {function.__name__} ({error})") from None
         given.apply_defaults()
-        return [
-            value
-            if isinstance(value, Value)
-            else self.tuple_of(value)
-            if given.signature.parameters[name].kind == inspect.Parameter.VAR_POSITIONAL
-            else self.built(value)
-            for name, value in given.arguments.items()
-        ]
+        for name, parameter in given.signature.parameters.items():
+            if parameter.kind == parameter.VAR_POSITIONAL:
+                given.arguments[name] = self.tuple_of(given.arguments[name])
+        return [each if isinstance(each, Value) else self.built(each) for each in given.arguments.values()]
 
     def blank(self, kind: Type) -> Value:
         """A record of zeros, for clearing others."""

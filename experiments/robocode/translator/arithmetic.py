@@ -79,11 +79,11 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     elif symbol == "/" and not kind.is_float:
         kind = FLOAT
     natural = left.natural and right.natural and symbol in ("+", "*") if constant is None else constant >= 0
-    left, right = _operands(left, right, kind)
+    left, right = operands(left, right, kind)
     return replace(infix(left, symbol, right, kind), constant=constant, natural=natural)
 
 
-def _operands(left: Value, right: Value, kind: Number) -> tuple[Value, Value]:
+def operands(left: Value, right: Value, kind: Number) -> tuple[Value, Value]:
     """With as few casts as make Java work in this type."""
     left, right = coerced(left, kind), coerced(right, kind)
     if kind.java in (number_type(left).java, number_type(right).java):
@@ -97,7 +97,7 @@ def _whole_division(symbol: str, left: Value, right: Value, kind: Number) -> Val
     else:
         method = "Py.floorDiv" if symbol == "//" else "Py.mod"
     working = FLOAT if kind.is_float else kind
-    result = cast(call(method, working, *_operands(left, right, working)), kind)
+    result = cast(call(method, working, *operands(left, right, working)), kind)
     return replace(result, natural=right.natural and (symbol == "%" or left.natural))
 
 
@@ -128,7 +128,7 @@ def compare(symbol: str, left: Value, right: Value) -> Value:
     elif kinds == (BOOL, BOOL) and symbol in ("==", "!="):
         left, right = present(left), present(right)
     elif (kind := FLOAT if UINT in kinds else promoted(*kinds)).is_float:
-        left, right = _operands(left, right, kind)
+        left, right = operands(left, right, kind)
     else:
         left, right = coerced(left, INT), coerced(right, INT)
     return replace(infix(left, symbol, right, BOOL), constant=constant)
@@ -172,7 +172,7 @@ def _extreme(name: str, first: Value, second: Value) -> Value:
     if kind == UINT:
         raise Untranslatable(f"{name} of uint64 numbers")
     result = cast(
-        call(f"{'Math' if kind == INDEX else 'Py'}.{name}", working, *_operands(first, second, working)), kind
+        call(f"{'Math' if kind == INDEX else 'Py'}.{name}", working, *operands(first, second, working)), kind
     )
     return replace(result, natural=(any if name == "max" else all)((first.natural, second.natural)))
 

@@ -1,9 +1,6 @@
-"""The members of the generated class: a class for each record, constants, and packed data."""
+"""The members of the generated class: a class for each kind of record or tuple, and the constants."""
 
-import base64
-import math
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tankq.core.state import Record
+from tankq.experiments.robocode.translator.data import MAX_SPELT_OUT, filled
 from tankq.experiments.robocode.translator.types import (
     NONE,
     NUMBERS,
@@ -45,21 +43,9 @@ from tankq.experiments.robocode.translator.values import (
 )
 
 RUNTIME = Path(__file__).with_name("Py.java").read_text("ascii")
-MAX_SPELT_OUT = 64  # numbers in an array's literal: a class has 64 kB of code in which to set its constants
-DATA_LINE = 16_000  # characters: a string may have 64 kB
-JAVA_CLASSES = frozenset(  # that the generated code names
-    [*re.findall(r"\b[A-Z][a-z]\w*", re.sub(r"/\*.*", "", RUNTIME)), "Boolean", "Byte", "Short", "Integer"]
-) | {"Long", "Float", "Double"}
-_BOXES = {"int": "Integer"}
-_NUMPY = {
-    "boolean": "?",
-    "byte": "i1",
-    "short": "i2",
-    "int": "i4",
-    "long": "i8",
-    "float": "f4",
-    "double": "f8",
-}
+_BOXES = {kind.java: kind.java.capitalize() for kind in NUMBERS.values()} | {"int": "Integer"}
+# Those that generated code names, which must mean what they usually do.
+JAVA_CLASSES = frozenset([*re.findall(r"\b[A-Z][a-z]\w*", re.sub(r"/\*.*", "", RUNTIME)), *_BOXES.values()])
 
 
 class Declarations:
@@ -75,12 +61,14 @@ class Declarations:
         match kind:
             case Number():
                 return kind.java
-            case ArrayOf(item) | TupleOf((item, *_)) if not isinstance(kind, TupleOf) or kind.is_array:
+            case ArrayOf(item):
                 return f"{self.java_type(item)}[]"
+            case TupleOf(items) if kind.is_array:
+                return f"{self.java_type(items[0])}[]"
             case SliceOf(item):
                 return f"Py.Slice<{self.java_type(item)}[]>"
             case OptionalOf(Number(java=java)):
-                return _BOXES.get(java, java.capitalize())
+                return _BOXES[java]
             case OptionalOf(item):
                 return self.java_type(item)
             case RecordOf() | TupleOf():
@@ -94,14 +82,7 @@ class Declarations:
         return {field: names.new(camel_case(field)) for field in kind.fields}
 
     def _declare_class(self, kind: RecordOf | TupleOf) -> None:
-        if isinstance(kind, RecordOf):
-            wanted = next(
-                (each.__name__ for each in _subclasses(Record) if each.dtype == kind.dtype), "State"
-            )
-        else:
-            wanted = kind.named.__name__ if kind.named else "Tuple"
-        wanted = camel_case(re.sub("(?<=[a-z])(?=[A-Z])", "_", wanted))
-        name = self._classes[kind] = self.names.new(wanted[0].upper() + wanted[1:])
+        name = self._classes[kind] = self.names.new(_class_name(kind))
         if isinstance(kind, RecordOf):
             head, body = f"{name} implements Py.Struct", self._record_body(name, kind)
         else:
@@ -125,15 +106,17 @@ class Declarations:
                 copying.append(f"Py.copy(this.{java}, from.{java});")
                 loading.append(f"Py.load(this.{java}, in);")
         return [
-            *(
-                *fields,
-                "",
-                f"public {name} blank() {{ return new {name}(); }}",
-                "",
-                "public void copy(Object source) {",
-            ),
-            *(*indented([f"{name} from = ({name}) source;", *copying]), "}", ""),
-            *("public void load(DataInputStream in) throws IOException {", *indented(loading), "}"),
+            *fields,
+            "",
+            f"public {name} blank() {{ return new {name}(); }}",
+            "",
+            "public void copy(Object source) {",
+            *indented([f"{name} from = ({name}) source;", *copying]),
+            "}",
+            "",
+            "public void load(DataInputStream in) throws IOException {",
+            *indented(loading),
+            "}",
         ]
 
     def _zeros(self, dtype: np.dtype[Any], shape: tuple[int, ...]) -> str:
@@ -149,9 +132,8 @@ class Declarations:
         key = name, kind, repr(python) if isinstance(kind, Number) else id(python)
         if key not in self._declared:
             value, field = self.built(python), self.names.new(upper_case(name))
-            self.members[field] = f"static final {self.java_type(value.type)} {field} = {value.code};".split(
-                "\n"
-            )
+            declaration = f"static final {self.java_type(value.type)} {field} = {value.code};"
+            self.members[field] = declaration.splitlines()
             self._declared[key] = replace(value, code=field, binding=ATOM, items=None)
             self._constants.append(python)
         return self._declared[key]
@@ -163,17 +145,11 @@ class Declarations:
             return Value("null", kind)
         if isinstance(kind, Number):
             return literal(python[()] if isinstance(python, np.ndarray) else python)
-        if isinstance(kind, TupleOf):
+        is_long = isinstance(kind, TupleOf) and kind.is_array and len(python) > MAX_SPELT_OUT
+        if isinstance(kind, TupleOf) and not (is_long and isinstance(kind.items[0], Number)):
             return self.tuple_of([self.built(item) for item in python], kind.named)
         array = np.asarray(python)
-        zeros, data = self._zeros(array.dtype, array.shape), _packed(array)
-        if not data.any():
-            return Value(zeros, kind)
-        if not array.dtype.names and array.size <= MAX_SPELT_OUT:
-            return Value(f"new {self.java_type(kind)} {_spelt_out(array)}", kind)
-        text = base64.b64encode(zlib.compress(data.tobytes())).decode()
-        lines = "".join(f',\n    "{text[at : at + DATA_LINE]}"' for at in range(0, len(text), DATA_LINE))
-        return Value(f"Py.unpack({zeros}{lines})", kind)
+        return Value(filled(self._zeros(array.dtype, array.shape), self.java_type(kind), array), kind)
 
     def in_use(self, python: Any, is_read: bool = True) -> Any:
         """A value with its named tuples' arrays emptied, where no code that was translated reads them."""
@@ -256,20 +232,11 @@ def _subclasses(base: type[Record]) -> Iterator[type[Record]]:
         yield from _subclasses(subclass)
 
 
-def _spelt_out(array: Any) -> str:
-    return f"{{{', '.join(map(_spelt_out, array))}}}" if array.ndim else literal(array).code
-
-
-def _packed(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    """The bytes that `Py.load` reads: field after field, as Java's types, with no gaps."""
-    return (
-        np.ascontiguousarray(array.astype(_java_dtype(array.dtype)))
-        .reshape(math.prod(array.shape))
-        .view(np.uint8)
-    )
-
-
-def _java_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    if dtype.names:
-        return np.dtype([(name, _java_dtype(dtype[name].base), dtype[name].shape) for name in dtype.names])
-    return np.dtype(">" + _NUMPY[NUMBERS[dtype.name].java])
+def _class_name(kind: RecordOf | TupleOf) -> str:
+    """It starts in upper case, so that no variable hides it."""
+    if isinstance(kind, RecordOf):
+        names = (record.__name__ for record in _subclasses(Record) if record.dtype == kind.dtype)
+        name = next(names, "Fields").lstrip("_")
+    else:
+        name = kind.named.__name__.lstrip("_") if kind.named else "Tuple"
+    return name if name[:1].isupper() else f"The{name.title()}"

@@ -22,6 +22,7 @@ from tankq.experiments.robocode.translator.arithmetic import (
     extreme,
     inverted,
     negated,
+    operands,
     operator_symbol,
 )
 from tankq.experiments.robocode.translator.definitions import lifted, outer_names
@@ -94,8 +95,8 @@ class Expressions:
             case ast.UnaryOp(operator, operand):
                 signed = {ast.USub: negated, ast.UAdd: present, ast.Invert: inverted}[type(operator)]
                 return signed(self.value(operand))
-            case ast.BoolOp(operator, operands):
-                return self._either(isinstance(operator, ast.Or), operands)
+            case ast.BoolOp(operator, parts):
+                return self._either(isinstance(operator, ast.Or), parts)
             case ast.Compare():
                 return self._comparisons(node)
             case ast.IfExp(test, yes, no):
@@ -143,12 +144,12 @@ class Expressions:
                 return cast(arrays.length(value), BOOL)
         return cast(value, BOOL)
 
-    def _either(self, is_or: bool, operands: Sequence[ast.expr]) -> Value:
+    def _either(self, is_or: bool, parts: Sequence[ast.expr]) -> Value:
         """`and` and `or` give one of their operands, which need not be a bool."""
-        first = self.value(operands[0])
-        if len(operands) == 1 or self._truth(first).constant == is_or:
+        first = self.value(parts[0])
+        if len(parts) == 1 or self._truth(first).constant == is_or:
             return first
-        rest = self._either(is_or, operands[1:])
+        rest = self._either(is_or, parts[1:])
         if first.type == rest.type == BOOL:
             return _joined("||" if is_or else "&&", [first, rest])
         first, again = self.variables.reusable(first)
@@ -160,8 +161,9 @@ class Expressions:
             return yes
         if isinstance(kind, Known):
             raise Untranslatable("a conditional expression between calls that give nothing")
-        yes, no = self.java.convert(yes, kind), self.java.convert(no, kind)
-        result = choice(test, yes, no, kind)
+        if isinstance(kind, Number) and yes.type != no.type:
+            yes, no = operands(yes, no, kind)
+        result = choice(test, self.java.convert(yes, kind), self.java.convert(no, kind), kind)
         return replace(result, natural=yes.natural and no.natural)
 
     def _comparisons(self, node: ast.Compare) -> Value:

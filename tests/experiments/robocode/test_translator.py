@@ -55,6 +55,7 @@ class Shot(NamedTuple):
 
 POWERS, PAIRS, MIXED = (0.5, 1.9, 3.0), ((1, 2.5), (3, 4.5)), (0, 1.5, 2)
 LARGE = np.random.default_rng(0).normal(size=(300, 100))  # far more than a class's 64 kB of code
+LONG = tuple(LARGE.ravel()[:9000].tolist())
 USUAL = Shot(1.5)
 DEBUG = False
 
@@ -160,6 +161,7 @@ def single_precision(s, s2, i, x):
     total = np.float32(0)
     total += narrow
     total *= 0.1
+    widened += (s if x > 0 else i) * s2
     return narrow, widened, s * i, s / 3, math.sqrt(abs(s)), float(s) * s2, min(s, x), s**2, s == 0.1, total
 
 
@@ -254,7 +256,15 @@ def indices_and_slices(i, array, log):
 
 @case
 def reductions(array):
-    return array.sum(), array.max(), min(array), np.argmax(array), array[2:].argmin(), array.mean()
+    return (
+        array.sum(),
+        array.max(),
+        min(array),
+        np.argmax(array),
+        array[2:].argmin(),
+        array.mean(),
+        max(LONG[5], LONG[-2]),
+    )
 
 
 def next_point(log):
