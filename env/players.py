@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
 from tankq.env.battle import Chooser
+from tankq.env.opponents.master import CHALLENGER, MASTER
 from tankq.env.opponents.samples import Sample, sample_robot
 from tankq.env.opponents.styles import HOLDOUTS, RIVALS, rival_robot
 from tankq.env.robocode.robots import JavaRobot, is_java, java_robots
@@ -49,6 +50,8 @@ SCRIPTS = {
     **{name: Script(name, sample_robot(sample)) for name, sample in SAMPLES.items()},
     **{name: Script(name, rival_robot(style)) for name, style in (RIVALS | HOLDOUTS).items()},
     "variants": Script("variants", rival_robot(None), varied=True),
+    "master": Script("master", MASTER),
+    "challengers": Script("challengers", CHALLENGER, varied=True),
 }
 GROUPS = {"samples": tuple(SAMPLES), "rivals": tuple(RIVALS), "holdouts": tuple(HOLDOUTS)}
 NAMES = (*SCRIPTS, *GROUPS, "random", "fixed:N")

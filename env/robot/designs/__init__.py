@@ -19,6 +19,7 @@ AnyDesign: TypeAlias = str | PurePath | Design | DesignInfo | Robot
 BUILT_IN = {
     "tactical": "tankq.env.robot.assembly:TACTICAL",
     "raw": "tankq.env.robot.assembly:RAW",
+    "duel": "tankq.env.robot.duel.design:DUEL",
 }
 EXAMPLES = {"simple": Path(__file__).with_name("simple.py")}  # built in too, but written as a user's would be
 DESIGN_NAMES = (*BUILT_IN, *EXAMPLES)

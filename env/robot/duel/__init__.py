@@ -1,0 +1,1 @@
+"""The `duel` design: senses that predict, for play against the strongest robots."""

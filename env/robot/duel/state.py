@@ -1,0 +1,60 @@
+"""All that the duel robot holds."""
+
+import numpy as np
+
+from tankq.core.state import Record
+from tankq.env.robot.duel.barrage import Barrage
+from tankq.env.robot.duel.experts import DANGER, GUN, appoint
+from tankq.env.robot.duel.gun import Gun
+from tankq.env.robot.duel.plans import Plans
+from tankq.env.robot.senses.state import Senses
+
+
+class Choice(Record):
+    """The action being held."""
+
+    plan: int
+    power: float
+    cover: float
+    way: float  # that the tank last drove
+
+
+class Weights(Record):
+    lead: float
+    dealt: float
+    taken: float
+    result: float
+    luck: float
+
+
+class Style(Record):
+    """How a scripted robot on these senses shoots."""
+
+    cover: float
+    power: float  # 0 weighs each power's worth
+    greed: float
+    spread: float
+    drift: float
+    base: float
+
+
+class Duel(Record):
+    weights: Weights
+    style: Style
+    worth: float  # of the round, at the last reward
+    choice: Choice
+    senses: Senses
+    gun: Gun
+    plans: Plans
+    ours: Barrage
+    theirs: Barrage
+
+
+def start_battle(duel: Duel, generator: np.random.Generator) -> None:
+    plans = duel.plans
+    plans.discounts[:], plans.crowding = (1.0, 0.85, 0.55), 500.0
+    plans.route.range, plans.route.retreat = 650.0, 0.9
+    duel.ours.power = duel.theirs.power = 1.95
+    appoint(duel.ours.forecaster, GUN, 0.08)
+    appoint(duel.theirs.forecaster, DANGER, 0.12)
+    duel.ours.forecaster.tile_rate, duel.ours.forecaster.tile_decay = 0.02, 0.003
