@@ -11,6 +11,7 @@ import pytest
 from tankq.core.errors import TankqError
 from tankq.env.robocode.installation import Installation
 from tankq.experiments.cli import BAD_INPUT, main
+from tankq.experiments.runs import trust
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -49,6 +50,19 @@ class CommandLine:
         assert (outcome.code, outcome.out, len(complaints)) == (BAD_INPUT, "", 1), outcome
         assert outcome.err.endswith(complaints[0] + "\n")
         return complaints[0]
+
+
+@pytest.fixture(autouse=True)
+def trust_record(tmp_path_factory, monkeypatch):
+    """Each test is a new user, who has trusted no code. Calling this makes them another."""
+
+    def forget():
+        folder = tmp_path_factory.mktemp("data")
+        monkeypatch.setenv("XDG_DATA_HOME", str(folder))  # for other processes
+        monkeypatch.setattr(trust, "record_folder", lambda: folder / "tankq/trusted")
+
+    forget()
+    return forget
 
 
 @pytest.fixture

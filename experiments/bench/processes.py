@@ -15,7 +15,8 @@ import numpy as np
 from tankq.core.errors import TankqError
 from tankq.experiments.bench.timing import Effort, Missing, Samples
 from tankq.experiments.runs.config import Config
-from tankq.experiments.runs.folder import COLUMNS, Run, metrics_csv
+from tankq.experiments.runs.folder import Run
+from tankq.experiments.runs.metrics import COLUMNS, metrics_csv
 
 SHORT_RUN = ("train", "--steps", "1000", "--no-pictures")
 MEMORY_RUN = ("train", "--steps", "1000000", "--no-pictures")

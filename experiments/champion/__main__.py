@@ -3,7 +3,7 @@
 import sys
 
 from tankq.agent.agent import Agent
-from tankq.experiments.players import CHAMPION_FILE
+from tankq.experiments.runs.names import CHAMPION_FILE
 
 if __name__ == "__main__":
     Agent.load(sys.argv[1]).frozen().save(CHAMPION_FILE)

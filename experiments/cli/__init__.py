@@ -14,6 +14,7 @@ COMMANDS = {
     "eval": "Measure a player beside the baselines, here or in real Robocode",
     "export": "Turn a player into a robot for real Robocode",
     "design": "Print a design of a tank, to make your own",
+    "trust": "Let someone else's run execute its code",
     "xor": "Train the network on XOR",
     "fit": "Fit a network to a lookup table",
     "table": "Write a run's lookup table as CSV",

@@ -10,17 +10,26 @@ from typing import Any
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from tankq.agent.settings import BATTLE_ID
 from tankq.core.console import messages
+from tankq.experiments.cli.scoreboard import number
 from tankq.experiments.training.loop import Training
 
 LOG_SECONDS = 5.0  # between lines, where there is no terminal for a bar
 
 
 def status(training: Training) -> str:
+    """The greedy figure of the last report, and how the latest rounds of training have gone."""
     agent, row = training.agent, training.rows[-1] if training.rows else {}
-    name, style = ("win_rate", "4.0%") if training.config.is_battle else ("return", ".1f")
-    scores = {name.replace("_", " "): row.get(name, math.nan), "greedy": row.get(f"eval_{name}", math.nan)}
-    parts = [f"{label} {score:{style}}" for label, score in scores.items() if not math.isnan(score)]
+    win_rate, mean_return = training.round_log.recent()
+    is_battle = agent.problem.env_id == BATTLE_ID
+    parts = []
+    if "eval_return" in row:
+        parts += [
+            f"score {row['eval_score_share']:.0%}" if is_battle else f"greedy {number(row['eval_return'])}"
+        ]
+    if not math.isnan(win_rate):
+        parts += [f"wins {win_rate:.0%}" if is_battle else f"return {number(mean_return)}"]
     speed = agent.steps / training.seconds if training.seconds else 0
     return "  ".join([*parts, f"ε {agent.epsilon:.2f}", f"{speed:,.0f} steps/s"])
 
@@ -36,19 +45,19 @@ def progress_bar(training: Training) -> Iterator[Callable[[], None]]:
     )
     logged_at = time.monotonic()
     with Progress(*columns, console=messages, auto_refresh=False) as bar:
-        task = bar.add_task("", total=training.config.steps, completed=training.agent.steps)
+        task = bar.add_task("", total=1)
 
         def update() -> None:
             nonlocal logged_at
-            bar.update(task, completed=training.agent.steps, description=status(training), refresh=True)
+            bar.update(task, completed=training.share_done, description=status(training), refresh=True)
             if not messages.is_terminal and time.monotonic() > logged_at + LOG_SECONDS:
                 messages.print(
-                    f"step {training.agent.steps:,} of {training.config.steps:,}  {status(training)}"
+                    f"step {training.agent.steps:,} ({training.share_done:.0%})  {status(training)}"
                 )
                 logged_at = time.monotonic()
 
         yield update
-        bar.update(task, completed=training.agent.steps, description=status(training))
+        bar.update(task, completed=training.share_done, description=status(training))
 
 
 @contextlib.contextmanager
@@ -75,9 +84,9 @@ def sudden_stop() -> contextlib.AbstractContextManager[None]:
 
 @contextlib.contextmanager
 def _handling_signals(handler: Any) -> Iterator[None]:
-    before = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    before = {kind: signal.signal(kind, handler) for kind in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
-        for number, usual in before.items():
-            signal.signal(number, usual)
+        for kind, usual in before.items():
+            signal.signal(kind, usual)

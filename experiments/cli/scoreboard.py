@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from rich.markup import escape
@@ -45,6 +46,9 @@ def number(value: float) -> str:
 
 def show(rows: list[dict[str, Any]]) -> None:
     texts = [{name: number(row[name]) for name in RETURNS if row.get(name) is not None} for row in rows]
+    for row, text in zip(rows, texts, strict=True):
+        if ".jar" in row.get("opponent", ""):  # a whole path would crowd out the figures
+            text["opponent"] = Path(row["opponent"]).name
     print_sheet([row | text for row, text in zip(rows, texts, strict=True)], CELLS)
     if rows[0].get("unfinished"):
         results.print("An episode did not end and was cut short, so its return is only what it had by then.")

@@ -1,17 +1,25 @@
 """A training run's config, and its TOML file."""
 
+import ast
+import contextlib
 import dataclasses
+import json
+import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import tomli_w
 
+from tankq.agent.migration import settings_from_format_1
 from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, default_settings, within
 from tankq.core.errors import TankqError
 
 MAX_FILE_BYTES = 1_000_000
+AUTOMATIC = -1
+REWARD_SETTINGS = ("reward_lead", "reward_dealt", "reward_taken", "reward_result")
 
 
 @dataclass(frozen=True)
@@ -19,18 +27,24 @@ class Task:
     """What to train on, and for how long."""
 
     opponent: tuple[str, ...] = ("samples", "rivals", "variants")
-    """Each battle draws one of these: a robot, a group, a run folder, FILE.py:NAME, or `self` for the agent's
-    earlier selves. Repeat one to meet it more often."""
+    """Each battle draws one of these: a robot, a group, a run folder, RUN@N, FILE.py:NAME, a jar, or `self`
+    for the agent's earlier selves. Repeat one to meet it more often."""
+    robots: str = ""
+    """A folder of jars or classes, in which the opponents' Java class names are looked up."""
     battles: int = within(8, 1, 256)
     """Against a mix: the battles that take turns round by round, so that no opponent sways the network."""
     steps: int = within(5_000_000, 1, MAX_STEPS)
-    """The length of the run. A step is one action, held for four ticks."""
+    """The length of the run. A step is one action, held for a few ticks."""
+    rounds: int = within(0, 0, MAX_STEPS)
+    """The length of the run in rounds, or in episodes of another env, instead. 0 is off."""
     seed: int = within(0, 0, MAX_SEED)
     """Fixes everything that is random."""
     env: str = BATTLE_ID
-    """Any Gymnasium env with flat observations and discrete actions."""
+    """Any Gymnasium env with small observations and discrete actions."""
+    env_kwargs: tuple[str, ...] = ()
+    """Arguments for the env, as in is_slippery=false map_name=8x8."""
     init: str = ""
-    """A run whose weights to start from."""
+    """A run, RUN@N or `champion` to start from. Its settings and opponents are the defaults then."""
     actions: Literal["tactical", "raw"] = "tactical"
     """Orbits and aims, or the bare throttle, steering and trigger."""
     reward_lead: float = within(1.0, -1000, 1000)
@@ -41,23 +55,41 @@ class Task:
     """The penalty for each 10 of damage suffered."""
     reward_result: float = within(2.0, -1000, 1000)
     """The reward for a win, and the penalty for a loss."""
-    report_every: int = within(200_000, 1, MAX_STEPS)
-    """The most steps between rows of metrics. Rows come more often early on."""
-    eval_rounds: int = within(35, 0, 100_000)
-    """The greedy rounds played for each row of metrics."""
+    report_every: int = within(0, 0, MAX_STEPS)
+    """Add a row of metrics at every multiple of this many steps, to those at 1, 1.5, 2, 3, 5 and 7 times each
+    power of ten. 0 is off."""
+    eval_rounds: int = within(AUTOMATIC, AUTOMATIC, 100_000)
+    """The greedy rounds played for each row of metrics. -1 plays as many as fit in a fifth of the run."""
     self_every: int = within(500_000, 1, MAX_STEPS)
-    """With the opponent `self`: the steps between snapshots of the agent."""
+    """With the opponent `self`: the steps between the copies of the agent."""
 
 
 @dataclass(frozen=True)
 class Config(Settings, Task):
-    @property
-    def is_battle(self) -> bool:
-        return self.env.rpartition(":")[2].lower() == BATTLE_ID.lower()
+    def __post_init__(self) -> None:
+        if isinstance(self.env_kwargs, Mapping):  # a table in a TOML file
+            object.__setattr__(self, "env_kwargs", json.dumps(self.env_kwargs, default=str))
+        super().__post_init__()
+        arguments = sorted(self.env_arguments.items())
+        object.__setattr__(
+            self, "env_kwargs", tuple(f"{key}={json.dumps(value)}" for key, value in arguments)
+        )
 
     @property
-    def rewards(self) -> dict[str, float]:
-        return {name: getattr(self, f"reward_{name}") for name in ("lead", "dealt", "taken", "result")}
+    def is_battle(self) -> bool:
+        return self.env.rpartition(":")[2].lower() in (BATTLE_ID.lower(), "tankbattle")
+
+    @property
+    def env_arguments(self) -> dict[str, Any]:
+        return {key: value for text in self.env_kwargs for key, value in _arguments(text).items()}
+
+    @property
+    def match_options(self) -> dict[str, Any]:
+        """The rules and rewards of its battles, as a `Match` takes them."""
+        arguments = self.env_arguments if self.is_battle else {}
+        return arguments | {
+            "rewards": {name.removeprefix("reward_"): getattr(self, name) for name in REWARD_SETTINGS}
+        }
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -70,6 +102,32 @@ class Config(Settings, Task):
         presets = [str(value) for name, value in values.items() if name.lower() == "preset"]
         rest = {name: value for name, value in values.items() if name.lower() != "preset"}
         return (self.changed(default_settings({"preset": presets[0]})) if presets else self).changed(rest)
+
+
+def _arguments(text: str) -> dict[str, Any]:
+    """From KEY=VALUE, several of those with commas between them, or an object in JSON."""
+    if isinstance(whole := _literal(text), dict):
+        return {str(key): value for key, value in whole.items()}
+    pairs = [
+        re.fullmatch(r"\s*(\w+)\s*[=:](.*)", part, re.DOTALL) for part in re.split(r",(?=\s*\w+=)", text)
+    ]
+    if not all(pairs):
+        raise TankqError(f"env_kwargs has {text!r}: give KEY=VALUE, as in is_slippery=false.")
+    return {pair[1]: _literal(pair[2].strip()) for pair in pairs if pair}
+
+
+def _literal(text: str) -> Any:
+    """A value as JSON or Python spells it, or else the text itself."""
+    with contextlib.suppress(ValueError):
+        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
+    with contextlib.suppress(ValueError, SyntaxError, TypeError):
+        return json.loads(json.dumps(ast.literal_eval(text)))
+    return text
+
+
+def stored_config(values: Mapping[str, Any]) -> Config:
+    """The config that a run of any format was saved with."""
+    return Config(**settings_from_format_1({})).changed(dict(values))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -87,9 +145,18 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from error
 
 
-def read_config(path: Path, base: Config | None = None) -> Config:
+def checked_settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Some settings, and perhaps a `preset`, with their names and values in the plain form."""
+    presets = [str(value) for name, value in values.items() if name.lower() == "preset"]
+    rest = {name: value for name, value in values.items() if name.lower() != "preset"}
+    names = {name.lower().replace("-", "_") for name in rest}
+    plain = {name: value for name, value in Config().changed(rest).as_dict().items() if name in names}
+    return plain | ({"preset": presets[0]} if presets else {})
+
+
+def read_settings(path: Path) -> dict[str, Any]:
     values = read_toml(path)
     try:
-        return (base or Config()).updated(values)
+        return checked_settings(values)
     except TankqError as error:
         raise TankqError(f"{path}: {error}") from error

@@ -1,26 +1,19 @@
-"""A run folder: config.toml, metrics.csv, agent.npz and baselines.json."""
+"""A run folder. The checkpoint, agent.npz, holds everything; metrics.csv is a copy for people to read."""
 
 import contextlib
 import csv
-import io
 import itertools
 import json
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
-from tankq.agent.migration import settings_from_format_1
+from tankq.core.archive import damaged, read_header, unpack
 from tankq.core.errors import TankqError
-from tankq.experiments.runs.config import Config, read_config
+from tankq.experiments.runs.config import Config, read_settings, stored_config
+from tankq.experiments.runs.metrics import RoundLog, Row, columns_of
 
-# Rates, returns and the TD error are means since the row before; those with `eval_` are of greedy rounds.
-COLUMNS = (
-    *("step", "episodes", "win_rate", "return", "td_error", "epsilon", "learning_rate"),
-    *("eval_win_rate", "eval_score_share", "eval_return", "seconds"),
-)
-Row: TypeAlias = dict[str, float]
+ROUND_LOG = "round_log"  # its name among the checkpoint's arrays
 
 
 @dataclass(frozen=True)
@@ -80,44 +73,71 @@ class Run:
         from filelock import FileLock, Timeout
 
         self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / ".lock", fallback_to_soft=False)
         try:
-            lock = FileLock(self.folder / ".lock").acquire(blocking=False)
+            lock.acquire(blocking=False)
         except Timeout as error:
             raise TankqError(
                 f"Another process is training in {self.folder}: wait for it, or use another folder."
             ) from error
-        with lock:
+        except OSError:  # some network drives have no locks, which is no reason not to train
+            pass
+        try:
             yield
+        finally:
+            lock.release()
 
     def config(self) -> Config:
-        return read_config(self.config_file, Config(**settings_from_format_1({})))
+        return stored_config(read_settings(self.config_file))
 
-    def metrics(self) -> dict[str, list[float]]:
-        """Each column, with NaN where nothing was measured."""
+    def snapshot_file(self, step: int) -> Path:
+        return self.folder / "snapshots" / f"{step}.npz"
+
+    def snapshots(self) -> dict[int, Path]:
+        """The agent as it was at a few steps, the earliest first."""
+        files = self.snapshot_file(0).parent.glob("*.npz")
+        return dict(sorted((int(file.stem), file) for file in files if file.stem.isdecimal()))
+
+    def rows(self) -> list[Row]:
+        """The metrics. The last row is for the checkpoint's own step, even if that is between two reports."""
+        if not self.agent_file.exists():  # a run may be handed in without its agent
+            return self._csv_rows()
+        notes = read_header("agent", self.agent_file).get("notes", {})
+        try:
+            rows = list(map(dict, notes["rows"] + notes.get("latest", [])))
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged("run", self.agent_file) from error
+        if "latest" not in notes:  # format 1 kept it only in metrics.csv, which may have been rewritten
+            with contextlib.suppress(TankqError):
+                rows += self._csv_rows()[len(rows) :]
+        return rows
+
+    def _csv_rows(self) -> list[Row]:
         try:
             lines = self.metrics_file.read_text(encoding="utf-8-sig").lower().splitlines()
             rows = [row for row in csv.DictReader(filter(str.strip, lines)) if any(row.values())]
-            return {name: [float(row[name] or "nan") for row in rows] for name in COLUMNS}
-        except (FileNotFoundError, KeyError, ValueError, csv.Error) as error:
+            numbers = [{name: float(cell) for name, cell in row.items() if cell} for row in rows]
+            return [row | {"step": int(row["step"])} for row in numbers]
+        except (FileNotFoundError, KeyError, TypeError, ValueError, csv.Error) as error:
             raise TankqError(
-                f"{self.metrics_file} is missing or damaged: resume the run, which writes it again."
+                f"{self.metrics_file} is missing or damaged, and there is no agent.npz: restore either."
             ) from error
 
+    def metrics(self) -> dict[str, list[float]]:
+        """Each column, with NaN where nothing was measured."""
+        return columns_of(self.rows())
+
+    def rivals(self) -> list[str]:
+        """The opponents that have columns of their own, such as eval_score_share/surfer."""
+        return [name.partition("/")[2] for name in self.metrics() if name.startswith("eval_score_share/")]
+
+    def rounds(self) -> RoundLog:
+        arrays = unpack("agent", self.agent_file, ROUND_LOG)[1] if self.agent_file.exists() else {}
+        return RoundLog(arrays.get(ROUND_LOG))
+
     def baselines(self) -> dict[str, float]:
-        """The random policy's `random_return` on this run's task, and in a battle its `random_win_rate`."""
+        """The `eval_` columns for the baselines, as in `random_return` or `best_fixed_score_share/surfer`."""
         try:
             return dict(json.loads(self.baselines_file.read_bytes())) if self.baselines_file.exists() else {}
         except (ValueError, TypeError) as error:
             raise TankqError(f"{self.baselines_file} is damaged: delete it, and resume the run.") from error
-
-
-def metrics_csv(rows: list[Row]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    writer.writerows([_cell(row.get(name, math.nan)) for name in COLUMNS] for row in rows)
-    return text.getvalue().encode()
-
-
-def _cell(value: float) -> str:
-    return "" if math.isnan(value) else str(value) if isinstance(value, int) else f"{value:.6g}"

@@ -26,6 +26,20 @@ def python_file(name: str) -> Path | None:
     return Path(file) if file.lower().endswith(".py") else None
 
 
+def code_file(name: str) -> Path | None:
+    """The file of a player that is a program: FILE.py:NAME, FILE.jar, FILE.jar:CLASS or a folder of jars."""
+    if jar := re.fullmatch(r"(.*\.jar)(:[\w$.]+)?", name, re.IGNORECASE | re.DOTALL):
+        return Path(jar[1])
+    is_folder = Path(name).is_dir() and not Path(name, "config.toml").exists()
+    return Path(name) if is_folder and any(Path(name).glob("*.[jJ][aA][rR]")) else python_file(name)
+
+
+def with_file(name: str, file: str | Path) -> str:
+    """The same program's name, with another path to its file."""
+    entry = re.search(r":[\w$.]*$", name)
+    return f"{file}{entry[0] if entry else ''}"
+
+
 def split_step(name: str) -> tuple[str, int | None]:
     """The RUN and the N of RUN@N, where N is written like 50000, 50,000, 5e4 or 50k."""
     match = re.fullmatch(r"(.+)@(\d[\d_,]{0,19}(?:\.\d+)?(?:e\d\d?)?)([km]?)", name, re.IGNORECASE)
@@ -33,3 +47,11 @@ def split_step(name: str) -> tuple[str, int | None]:
         return name, None
     unit = {"": 1, "k": 10**3, "m": 10**6}[match[3].lower()]
     return match[1], round(float(re.sub("[_,]", "", match[2])) * unit)
+
+
+def is_champion(name: str) -> bool:
+    return name.strip().lower() == "champion"
+
+
+def is_self(name: str) -> bool:
+    return name.strip().lower() == "self"

@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 from tankq.agent.checkpoint import checkpoint_file
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.experiments.players import robot_file
 from tankq.experiments.runs.folder import Run
+from tankq.experiments.runs.names import python_file
 from tankq.experiments.sweeps.jobs import RUN_FILES, Job, attempt_job
 from tankq.experiments.sweeps.local_workers import OnDone
 
@@ -58,7 +58,7 @@ def run_on_cluster(jobs: dict[Run, Job], client: Any, on_done: OnDone) -> None:
     try:
         for run, job in jobs.items():
             needed = {
-                name: (robot_file(name) or checkpoint_file(name)).read_bytes() for name in job.needed_files()
+                name: (python_file(name) or checkpoint_file(name)).read_bytes() for name in job.needed_files()
             }
             parcel = _Parcel(job, _pack(run.folder), needed, stop.name)
             pending[client.submit(_work, parcel, key=f"tankq-{uuid.uuid4()}")] = run

@@ -14,12 +14,14 @@ from tankq.env.players import Opponent, Player, is_built_in, mix, plain_name
 from tankq.experiments.course.fitting import fit_network, network_config, save_fit
 from tankq.experiments.course.settings import FitSettings
 from tankq.experiments.evaluation.battles import measure_mix
+from tankq.experiments.evaluation.episodes import compare_returns
 from tankq.experiments.players import find_opponent
+from tankq.experiments.players.envs import open_env
 from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.sweeps.plan import Options, Values, plain_keys
-from tankq.experiments.training.loop import Training, inherited_settings
-from tankq.experiments.training.tasks import compare_returns
+from tankq.experiments.training.loop import Training
 
 RESULT_FILE = "result.json"
 TABLE, FITTED = "table", "fitted"  # the folders, inside a run's own, of the stages before it
@@ -82,8 +84,7 @@ class Job:
         elif "fit" in values:
             raise TankqError("fit needs a table to fit: add the line table = {}.")
         else:
-            start = Config().updated(own).init
-            config = Config().changed(inherited_settings(start) if start else {}).updated(own)
+            config = configure(own)
         if options.against and not config.is_battle:
             raise TankqError(f"against is for the tank battle, not {config.env}: leave it out.")
         others = tuple(name for name in config.opponent if plain_name(name) != "self") or ("rivals",)
@@ -150,7 +151,8 @@ def _run_job(job: Job, run: Run, copies: dict[str, Path], keep_going: KeepGoing)
                 result = job.exam.score(agent, copies, keep_going)
             else:
                 episodes = max(job.exam.rounds // 7, 2)  # they run uncompiled
-                result = compare_returns(job.config.env, agent, episodes, FINAL_SEED)
+                with open_env(str(run.folder)) as env:
+                    result = compare_returns(env, agent, episodes, FINAL_SEED)
         except Diverged as error:
             result = {"failure": str(error)}
         except Stopped:

@@ -1,201 +1,260 @@
 """Training into a run folder. Reports and snapshots fall on absolute steps, so a pause changes nothing."""
 
+import contextlib
 import json
+import math
 import time
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
 
 from tankq.agent.agent import Agent
-from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill
-from tankq.agent.migration import settings_from_format_1
-from tankq.agent.settings import inherited_settings as learner_settings
+from tankq.agent.checkpoint import Checkpoint
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.experiments.players import CHAMPION_FILE
-from tankq.experiments.runs.config import Config
-from tankq.experiments.runs.folder import Row, Run, metrics_csv
-from tankq.experiments.training.tasks import BattleTask, GymTask, refuse_battle_settings
+from tankq.core.state import Array
+from tankq.experiments.players import load_agent
+from tankq.experiments.runs.config import Config, stored_config
+from tankq.experiments.runs.folder import ROUND_LOG, Run
+from tankq.experiments.runs.metrics import RoundLog, Row, metrics_csv
+from tankq.experiments.runs.saved import agent_file
+from tankq.experiments.runs.trust import remember
+from tankq.experiments.training.schedule import SNAPSHOTS, next_multiple, next_report
+from tankq.experiments.training.tasks import BattleTask, GymTask
 
-FIRST_REPORT = 2000  # steps; later gaps are an eighth of the steps so far, up to `report_every`
-CHUNK_SECONDS, SAVE_SECONDS = 0.2, 2.0
+SAVE_SECONDS = 2.0  # between checkpoints, at least
+SAVE_PATIENCE = 25  # and at least this many times as long as the last one took
+PROBE_VALUES = "probe_values"
+SIZE_OF_EVALUATION = ("steps", "rounds", "eval_rounds")
 # What may change when a run is resumed.
 RESUMABLE_CHANGES = (
-    "steps",
-    "learning_rate",
-    "final_rate_share",
-    "epsilon",
-    "final_epsilon",
-    "decay_steps",
-    "eval_rounds",
+    *SIZE_OF_EVALUATION,
+    *("learning_rate", "final_rate_share", "epsilon", "final_epsilon", "half_life", "decay_steps"),
 )
 
 
 class Training:
-    """An agent, its task and its metrics. Making one checks the config, and writes nothing.
+    """An agent, its task and its metrics. Making one checks the config, and writes nothing. Use `with`.
 
-    `copies` are read in place of the opponents' files and the `init` run that the config names.
+    The caller vouches for the code that the config names. `copies` are read in place of the files it names.
     """
+
+    chunk_seconds = 0.2  # between two calls of `on_progress`
 
     def __init__(
         self, config: Config, resume_from: Run | None = None, copies: Mapping[str, Path] = {}
     ) -> None:
         self.config, self.copies = config, copies
         self.rows: list[Row] = []
-        self.seconds = 0.0
+        self.round_log = RoundLog()
+        self.baselines: Row | None = None
+        self.seconds = 0.0  # of learning, measuring and saving
         self.evaluating = False  # the agent is at rest, so Ctrl-C may break in
-        # A run killed during its very first save has only its config, and starts again.
-        saved = resume_from and (resume_from.agent_file.exists() or resume_from.metrics_file.exists())
-        if resume_from and saved:
-            self._resume(resume_from.agent_file)
-            return
-        if not config.is_battle:
-            refuse_battle_settings(config)
-        self._set_up({})
-        if config.init:
-            self._start_from(str(copies.get(config.init, config.init)))
+        self.metrics_file_is_current = True
+        self._probe_values: Array | None = None  # at the last report
+        self._save_due = math.inf
+        with contextlib.ExitStack() as self._envs:
+            # A run killed during its very first save has only its config, and starts again.
+            if resume_from and (resume_from.agent_file.exists() or resume_from.metrics_file.exists()):
+                self._resume(resume_from)
+            else:
+                self._begin()
+            self._envs = self._envs.pop_all()
+        self.agent.on_episode = self.round_log.add
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._envs.close()
 
     def _set_up(self, origins: dict[str, Any]) -> None:
-        config = self.config
-        self.task = BattleTask(config, self.copies, origins) if config.is_battle else GymTask(config)
-        self.agent = Agent(self.task.env, config.seed, settings=config)
-
-    @property
-    def finished(self) -> bool:
-        return self.agent.steps >= self.config.steps
-
-    @cached_property
-    def baselines(self) -> dict[str, float]:
-        return self.task.baselines()
-
-    def warm_up(self, run: Run | None = None) -> None:
-        """Compile, and measure the baselines unless the run has them. That also tries out each opponent."""
-        self.agent.learn(0)
-        if not (run and run.baselines_file.exists()):
-            _ = self.baselines
-
-    def prepare(self, run: Run) -> None:
-        """Fill a new run's folder."""
-        self.warm_up(run)
-        if not run.agent_file.exists():
-            self.save(run)
-        if not run.baselines_file.exists():
-            replace_files({run.baselines_file: json.dumps(self.baselines, indent=1).encode()})
-
-    def train(self, run: Run, on_progress: Callable[[], bool] = lambda: True) -> None:
-        """Train to the end, or until `on_progress` returns False, saving as it goes. Hold the run's lock."""
-        self.prepare(run)
-        chunk, saved_at = 100, time.perf_counter()
-        self._report_if_due(run)
-        while not self.finished and on_progress():
-            if time.perf_counter() > saved_at + SAVE_SECONDS:
-                self.save(run)
-                saved_at = time.perf_counter()
-            started, before = time.perf_counter(), self.agent.steps
-            self._advance(chunk)
-            elapsed = time.perf_counter() - started
-            self.seconds += elapsed
-            chunk = min(int((self.agent.steps - before) * CHUNK_SECONDS / (elapsed + 1e-6)) + 1, 4 * chunk)
-            self._report_if_due(run)
-        self.save(run, self._evaluate(run) if self.finished and self._between_reports() else {})
-
-    def _advance(self, steps: int) -> None:
-        config, agent, selves = self.config, self.agent, self.task.past_selves
-        snapshot = agent.steps // config.self_every + 1
-        agent.learn(
-            min(agent.steps + steps, config.steps, self._next_report(), snapshot * config.self_every)
-            - agent.steps
+        self.task = (
+            BattleTask(self.config, self._envs, self.copies, origins)
+            if self.config.is_battle
+            else GymTask(self.config, self._envs)
         )
-        if selves and agent.steps == snapshot * config.self_every:
-            selves[snapshot % len(selves)].copy_weights_from(agent)
+        self.config = self.task.config
+        self.agent = Agent(self.task.env, self.config.seed, settings=self.config)
 
-    def _next_report(self) -> int:
-        last = int(self.rows[-1]["step"]) if self.rows else 0
-        return last + min(max(last // 8000 * 1000, FIRST_REPORT), self.config.report_every)
+    def _begin(self) -> None:
+        self._set_up({})
+        remember(self.config.as_dict())
+        if name := self.config.init:
+            file = agent_file(str(self.copies.get(name, name)))
+            source = load_agent(name, file)
+            self.agent.start_from(source)
+            for past in self.task.past_selves:
+                past.copy_weights_from(source)
+            if isinstance(self.task, GymTask):
+                self.task.restore(Checkpoint.read(file).arrays, file)
 
-    def _between_reports(self) -> bool:
-        return bool(self.agent.statistics().steps)
-
-    def _report_if_due(self, run: Run) -> None:
-        if self.agent.steps == self._next_report():
-            self.rows.append(self._measure() | self._evaluate(run))
-            self.agent.clear_statistics()
-
-    def _measure(self) -> Row:
-        agent, since = self.agent, self.agent.statistics()
-        row: Row = {"step": agent.steps, "episodes": agent.episodes, "seconds": round(self.seconds, 3)}
-        row |= {"epsilon": agent.epsilon, "learning_rate": agent.learning_rate, "td_error": since.td_error}
-        return row | ({"return": since.mean_return, "win_rate": since.win_rate} if since.episodes else {})
-
-    def _evaluate(self, run: Run) -> Row:
-        """The greedy rounds of a row. If they are cut short, the run is saved and plays them on resuming."""
-        try:
-            self.evaluating = True
-            found = self.task.evaluate(self.agent) if self.config.eval_rounds else {}
-            self.evaluating = False
-        except (KeyboardInterrupt, TankqError):
-            self.evaluating = False
-            self.save(run)
-            raise
-        return {f"eval_{name}": value for name, value in found.items()}
-
-    def save(self, run: Run, evaluation: Row | None = None) -> None:
-        """The metrics end in a row for the checkpoint's own step. If that is no report, resuming drops it."""
-        saved = self.agent.checkpoint()
-        saved.notes.update(
-            config=self.config.as_dict(), rows=self.rows, seconds=self.seconds, origins=self.task.origins
-        )
-        saved.arrays.update(self._frozen_weights())
-        rows = [*self.rows, self._measure() | (evaluation or {})] if self._between_reports() else self.rows
-        files = {run.config_file: self.config.to_toml().encode(), run.agent_file: saved.to_bytes()}
-        replace_files(files | {run.metrics_file: metrics_csv(rows)})
-
-    def _frozen_weights(self) -> dict[str, Any]:
-        return {
-            f"{owner}.{name}": array
-            for owner, policy in self.task.frozen.items()
-            for name, array in policy.weights.items()
-        }
-
-    def _resume(self, file: Path) -> None:
+    def _resume(self, run: Run) -> None:
+        file = run.agent_file
         saved = Checkpoint.read(file)
         try:
-            before = Config(**settings_from_format_1(saved.notes["config"]))
+            before = stored_config(saved.notes["config"])
             self.rows, self.seconds = saved.notes["rows"], saved.notes["seconds"]
         except (KeyError, TypeError) as error:
             raise TankqError(
                 f"{file} holds an agent, but no training to resume: start a run from it with --init."
             ) from error
-        for name, value in self.config.as_dict().items():
-            if name not in RESUMABLE_CHANGES and value != getattr(before, name):
-                raise TankqError(
-                    f"{name} cannot change in a resumed run, where it is {getattr(before, name)!r}: "
-                    "leave it as it was, or start a new run from these weights with --init."
-                )
+        _refuse_changes(before, self.config)
         self._set_up(saved.notes.get("origins", {}))
-        fill(self._frozen_weights(), saved.arrays, file)
+        self.task.restore(saved.arrays, file)
         self.agent.restore(saved, file)
-        if self.config.steps < self.agent.steps:
-            raise TankqError(
-                f"The run has already made {self.agent.steps:,} steps: give --steps at least that."
+        made = {"steps": self.agent.steps, "rounds": self.agent.episodes}
+        self.round_log = RoundLog(
+            saved.arrays.get(ROUND_LOG, np.array([[made["rounds"], made["steps"], 0, 0]]))
+        )
+        self._probe_values = saved.arrays.get(PROBE_VALUES)
+        if all(getattr(before, name) == getattr(self.config, name) for name in SIZE_OF_EVALUATION):
+            self.baselines = run.baselines() or None
+        for unit, count in made.items():
+            if 0 < getattr(self.config, unit) < count:
+                raise TankqError(f"The run has already made {count:,} {unit}: give --{unit} at least that.")
+
+    @property
+    def share_done(self) -> float:
+        rounds = self.agent.episodes / self.config.rounds if self.config.rounds else 0
+        return max(self.agent.steps / self.config.steps, rounds)
+
+    @property
+    def finished(self) -> bool:
+        return self.share_done >= 1
+
+    def warm_up(self) -> None:
+        """Compile, and measure the baselines and the untrained agent. That also tries out each opponent."""
+        self.agent.learn(0)
+        if self.baselines is None:
+            self.baselines = self.task.monitor.baselines(self.agent) if self.task.monitor else {}
+        if not self.rows and not self.agent.steps:
+            self._report()
+
+    def prepare(self, run: Run) -> None:
+        """Fill a new run's folder."""
+        self.warm_up()
+        if not run.agent_file.exists():
+            self.save(run)
+        if self.baselines:
+            replace_files({run.baselines_file: json.dumps(self.baselines, indent=1).encode()})
+        self._save_due = time.perf_counter() + SAVE_SECONDS
+
+    def train(self, run: Run, on_progress: Callable[[], bool] = lambda: True) -> None:
+        """Train to the end, or until `on_progress` returns False, saving as it goes. Hold the run's lock."""
+        self.prepare(run)
+        self.advance(run, 0)
+        chunk = 100
+        while not self.finished and on_progress():
+            started = time.perf_counter()
+            self.advance(run, chunk)
+            chunk = min(
+                int(chunk * self.chunk_seconds / (time.perf_counter() - started + 1e-6)) + 1, 4 * chunk
             )
+        with self._timed():
+            self.save(run, self._evaluate(run)[0] if self.finished and self._between_reports() else {})
 
-    def _start_from(self, name: str) -> None:
-        source = Agent.load(start_file(name))
-        source.name = name
-        self.agent.start_from(source)
-        for past in self.task.past_selves:
-            past.copy_weights_from(source)
+    def advance(self, run: Run, steps: int) -> None:
+        """Learn for this many steps or to the run's end, with the reports and saves that fall due."""
+        stop = self.agent.steps + steps
+        while True:
+            with self._timed():
+                self._learn_towards(stop)
+            with self._timed():
+                self._report_if_due(run)
+                if time.perf_counter() > self._save_due:
+                    self.save(run)
+            if self.finished or self.agent.steps >= stop:
+                return
+
+    @contextlib.contextmanager
+    def _timed(self) -> Iterator[None]:
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.seconds += time.perf_counter() - started
+
+    def _learn_towards(self, stop: int) -> None:
+        config, agent, selves = self.config, self.agent, self.task.past_selves
+        next_self = next_multiple(agent.steps, config.self_every)
+        stop = min(stop, config.steps, next_report(agent.steps, config.report_every), next_self)
+        agent.learn(stop - agent.steps, episodes=config.rounds - agent.episodes if config.rounds else None)
+        if selves and agent.steps == next_self:
+            selves[next_self // config.self_every % len(selves)].copy_weights_from(agent)
+
+    def _between_reports(self) -> bool:
+        return bool(self.agent.statistics().steps)
+
+    def _report_if_due(self, run: Run) -> None:
+        steps = self.agent.steps
+        if self._between_reports() and steps == next_report(steps - 1, self.config.report_every):
+            self._report(run)
+        if steps in SNAPSHOTS and not run.snapshot_file(steps).exists():
+            self._save_snapshot(run.snapshot_file(steps))
+
+    def _report(self, run: Run | None = None) -> None:
+        evaluation, self._probe_values = self._evaluate(run)
+        self.rows.append(self._training_row() | evaluation)
+        self.agent.clear_statistics()
+
+    def _training_row(self) -> Row:
+        agent, since = self.agent, self.agent.statistics()
+        row: Row = {"step": agent.steps, "episodes": agent.episodes, "seconds": round(self.seconds, 3)}
+        row |= {"epsilon": agent.epsilon, "learning_rate": agent.learning_rate, "td_error": since.td_error}
+        row |= {"return": since.mean_return, "win_rate": since.win_rate}
+        return {name: value for name, value in row.items() if not math.isnan(value)}
+
+    def _evaluate(self, run: Run | None) -> tuple[Row, Array | None]:
+        """The greedy rounds of a row. If they are cut short, the run is saved and plays them on resuming."""
+        if not (monitor := self.task.monitor):
+            return {}, None
+        try:
+            self.evaluating = True
+            probes, row = monitor.probes, monitor.measure(self.agent)
+            probed, values = probes.measure(self.agent, self._probe_values)
+            self.evaluating = False
+        except (KeyboardInterrupt, TankqError):
+            self.evaluating = False
+            if run:
+                self.save(run)
+            raise
+        return {f"eval_{name}": value for name, value in row.items()} | probed, values
+
+    def save(self, run: Run, evaluation: Row | None = None) -> None:
+        """The metrics end in a row for the checkpoint's own step. If that is no report, resuming drops it."""
+        started = time.perf_counter()
+        latest = [self._training_row() | (evaluation or {})] if self._between_reports() else []
+        saved = self._described(self.agent.checkpoint())
+        saved.notes.update(rows=self.rows, latest=latest, seconds=self.seconds)
+        saved.arrays.update(self.task.opponents_state() | {ROUND_LOG: self.round_log.to_array()})
+        if self._probe_values is not None:
+            saved.arrays[PROBE_VALUES] = self._probe_values
+        replace_files({run.config_file: self.config.to_toml().encode(), run.agent_file: saved.to_bytes()})
+        self.metrics_file_is_current = False
+        with contextlib.suppress(TankqError):  # on Windows, a spreadsheet that has it open keeps it as it is
+            replace_files({run.metrics_file: metrics_csv(self.rows + latest)}, patient=False)
+            self.metrics_file_is_current = True
+        now = time.perf_counter()
+        self._save_due = now + max(SAVE_SECONDS, SAVE_PATIENCE * (now - started))
+
+    def _save_snapshot(self, file: Path) -> None:
+        file.parent.mkdir(exist_ok=True)
+        replace_files({file: self._described(self.agent.frozen().checkpoint()).to_bytes()})
+
+    def _described(self, saved: Checkpoint) -> Checkpoint:
+        """With what it takes to judge the agent as it was trained."""
+        notes = {"config": self.config.as_dict(), "origins": self.task.origins}
+        return saved._replace(notes=notes, arrays=saved.arrays | self.task.env_state())
 
 
-def start_file(name: str) -> Path:
-    return CHAMPION_FILE if name.lower() == "champion" else checkpoint_file(name)
-
-
-def inherited_settings(name: str) -> dict[str, Any]:
-    """The settings that a run takes from the one named by `init`, unless it gives its own."""
-    saved = Checkpoint.read(start_file(name))
-    settings = learner_settings(saved.settings)
-    env = saved.notes.get("config", {}).get("env", saved.problem.env_id)
-    return settings | ({"actions": saved.problem.actions} if saved.problem.actions else {"env": env})
+def _refuse_changes(before: Config, now: Config) -> None:
+    free = RESUMABLE_CHANGES if before.is_battle else (*RESUMABLE_CHANGES, "opponent")  # the env's own
+    for name, value in now.as_dict().items():
+        if name not in free and value != getattr(before, name):
+            raise TankqError(
+                f"{name} cannot change in a resumed run, where it is {getattr(before, name)!r}: "
+                "leave it as it was, or start a new run from these weights with --init."
+            )

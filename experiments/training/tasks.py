@@ -1,158 +1,137 @@
-"""A config's env, and measuring a policy on it."""
+"""What a config trains on: its env, the opponents in it, and the monitor that measures progress."""
 
-from collections.abc import Callable, Mapping
+import contextlib
+import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import gymnasium
-import numpy as np
-
-from tankq.agent.agent import Agent
-from tankq.agent.checkpoint import describe, described
+from tankq.agent.checkpoint import describe, described, fill
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
+from tankq.core.state import Array
 from tankq.env.gym_env import TankBattle
-from tankq.env.players import Opponent, built_in, plain_name
-from tankq.experiments.evaluation.battles import MONITOR_SERIES, SELECTION_SERIES, measure_mix
-from tankq.experiments.evaluation.intervals import Z_95
-from tankq.experiments.players import find_opponent, robot_file
-from tankq.experiments.runs.config import Config, Task
+from tankq.env.players import Opponent, name_of
+from tankq.experiments.players import find_entries
+from tankq.experiments.players.envs import Env, make_env, restore_wrappers, wrapper_state
+from tankq.experiments.runs.config import REWARD_SETTINGS, Config, Task
+from tankq.experiments.runs.names import code_file, is_self
+from tankq.experiments.runs.trust import located
+from tankq.experiments.training.monitors import BattleMonitor, EpisodeMonitor
 
 PAST_SELVES = 4
-BASELINE_ROUNDS = 210
-MAX_EPISODE_STEPS = 10_000  # in evaluation, for an env that sets no limit of its own
-_BATTLE_ONLY = (
-    "opponent",
-    "battles",
-    "actions",
-    "reward_lead",
-    "reward_dealt",
-    "reward_taken",
-    "reward_result",
-)
+SELF_PLAY_YARDSTICK = "rivals"
+BATTLE_ARGUMENTS = ("max_ticks",)  # the others have settings of their own
+BATTLE_ONLY = ("battles", "robots", "actions", *REWARD_SETTINGS)
 
 
 class BattleTask:
     """`past_selves` are the policies behind the opponent `self`, and `frozen` adds the saved opponents.
 
-    Training fills in and saves their weights. A resumed run passes back the `origins` of its opponents, so it
-    meets the same ones even if they have moved or trained on, or it is resumed from another folder.
+    A resumed run passes back the `origins` of its opponents, so it meets the same ones even if they have
+    moved or trained on, or it is resumed from another folder. `envs` closes what is opened here.
     """
 
     def __init__(
-        self, config: Config, copies: Mapping[str, Path] = {}, origins: Mapping[str, Any] = {}
+        self,
+        config: Config,
+        envs: contextlib.ExitStack,
+        copies: Mapping[str, Path],
+        origins: Mapping[str, Any],
     ) -> None:
+        if strange := set(config.env_arguments) - set(BATTLE_ARGUMENTS):
+            raise TankqError(
+                f"The battle takes no {min(strange)} from env_kwargs, only {' and '.join(BATTLE_ARGUMENTS)}: "
+                "see `tankq train --help` for its other settings."
+            )
         self.config, self.copies, self.origins = config, copies, dict(origins)
         self.past_selves: list[Policy] = []
         self.frozen: dict[str, Policy] = {}
         found = {name: self._entries(name) for name in dict.fromkeys(config.opponent)}
+        size = math.lcm(*map(len, found.values()))  # so that every name is met equally often
+        found = {name: entries * (size // len(entries)) for name, entries in found.items()}
         self.opponents = [entry for name in config.opponent for entry in found[name]]
-        self.env: gymnasium.Env[Any, Any] = TankBattle(
-            self.opponents, config.actions, config.rewards, battles=config.battles
-        )
+        self.env: Env = envs.enter_context(self._battle(self.opponents, config.battles))
+        # Progress can only be measured against opponents that make none.
+        steady = [entry for name in config.opponent if not is_self(name) for entry in found[name]]
+        self.steady_opponents = steady or [SELF_PLAY_YARDSTICK]
+        self.monitor = None
+        if config.eval_rounds:
+            probed = envs.enter_context(self._battle(self.steady_opponents, 1))
+            self.monitor = BattleMonitor(config, self.steady_opponents, probed)
+
+    def _battle(self, opponents: list[Opponent], battles: int) -> Env:
+        return TankBattle(opponents, self.config.actions, battles=battles, **self.config.match_options)
 
     def _entries(self, name: str) -> list[Opponent]:
-        """Every name has as many entries as `self`, so that all are met equally often."""
-        if plain_name(name) != "self":
-            return [self._find(name)] * PAST_SELVES
-        problem, settings = Problem.battle(self.config.actions), self.config.changed({"replay": 0})
+        origin, copy = self.origins.get(name), self.copies.get(name)
+        if is_self(name):
+            return self._selves()
+        if file := code_file(located(name, self.origins)):
+            self.origins[name], copy = str(file.absolute()), copy or file
+        elif isinstance(origin, dict):
+            return [self._freeze(name, Policy(*described(origin), name=name))]
+        entries = find_entries(name, copy, Path(self.config.robots) if self.config.robots else None)
+        return [
+            self._freeze(name, each) if isinstance(each, Policy) and not file else each for each in entries
+        ]
+
+    def _selves(self) -> list[Opponent]:
+        problem = Problem.battle(self.config.actions)
         for slot in range(len(self.past_selves), PAST_SELVES):
-            self.past_selves.append(Policy(settings, problem, self.config.seed, f"self-{slot}"))
+            self.past_selves.append(Policy(self.config, problem, self.config.seed, f"self-{slot}"))
             self.frozen[f"self-{slot}"] = self.past_selves[slot]
         return list(self.past_selves)
 
-    def _find(self, name: str) -> Opponent:
-        origin, copy = self.origins.get(name), self.copies.get(name)
-        if file := robot_file(name):
-            file = Path(origin) if origin and Path(origin).is_file() else file
-            self.origins[name] = str(file.absolute())
-            return find_opponent(name, copy or file)
-        opponent = find_opponent(name, copy) if origin is None else Policy(*described(origin), name=name)
-        if isinstance(opponent, Policy):
-            self.origins[name] = describe(opponent.settings.changed({"replay": 0}), opponent.problem)
-            self.frozen[f"opponent-{self.config.opponent.index(name)}"] = opponent
-        return opponent
+    def _freeze(self, name: str, opponent: Policy) -> Policy:
+        self.origins[name] = describe(opponent.settings, opponent.problem)
+        return self.frozen.setdefault(f"opponent-{self.config.opponent.index(name)}", opponent.frozen())
 
-    def evaluate(self, agent: Agent) -> dict[str, float]:
-        series = MONITOR_SERIES + agent.steps
-        return measure_mix(
-            agent, self.opponents, self.config.eval_rounds, series, rewards=self.config.rewards
-        )
+    def env_state(self) -> dict[str, Array]:
+        """What a saved agent needs of its env in order to play."""
+        return {}
 
-    def baselines(self) -> dict[str, float]:
-        random = built_in("random", self.config.actions)[0]
-        found = measure_mix(
-            random, self.opponents, BASELINE_ROUNDS, MONITOR_SERIES, rewards=self.config.rewards
-        )
-        return {f"random_{name}": value for name, value in found.items()}
+    def opponents_state(self) -> dict[str, Array]:
+        return {
+            f"{owner}.{name}": array
+            for owner, policy in self.frozen.items()
+            for name, array in policy.weights.items()
+        }
+
+    def restore(self, arrays: dict[str, Array], file: Path) -> None:
+        fill(self.opponents_state(), arrays, file)
 
 
 class GymTask:
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    """Any other env. Its `config` names the env's own opponents: none, unless it is a wrapped battle."""
+
+    def __init__(self, config: Config, envs: contextlib.ExitStack) -> None:
+        for name in BATTLE_ONLY:
+            if getattr(config, name) != getattr(Task, name):
+                raise _battle_only(name, config)
+        self.env = envs.enter_context(make_env(config.env, **config.env_arguments))
+        core = self.env.unwrapped
+        met = tuple(map(name_of, core.match.opponents)) if isinstance(core, TankBattle) else ()
+        if config.opponent not in (Task.opponent, (), met):
+            raise _battle_only("opponent", config)
+        self.config = config.changed({"opponent": met})
         self.origins: dict[str, Any] = {}
         self.past_selves: list[Policy] = []
-        self.frozen: dict[str, Policy] = {}
-        self.env = make_env(config.env)
+        self.monitor = None
+        if config.eval_rounds:
+            own = envs.enter_context(make_env(config.env, **config.env_arguments))
+            self.monitor = EpisodeMonitor(config, self.env, own)
 
-    def evaluate(self, agent: Agent) -> dict[str, float]:
-        episodes = max(self.config.eval_rounds // 7, 1)  # they run uncompiled
-        returns = episode_returns(self.config.env, agent.act, episodes, MONITOR_SERIES + agent.steps)
-        return {"return": float(np.mean(returns))}
+    def env_state(self) -> dict[str, Array]:
+        return wrapper_state(self.env)
 
-    def baselines(self) -> dict[str, float]:
-        return {"random_return": float(np.mean(episode_returns(self.config.env, None, 20, MONITOR_SERIES)))}
+    def opponents_state(self) -> dict[str, Array]:
+        return {}
 
-
-def refuse_battle_settings(config: Config) -> None:
-    for name in _BATTLE_ONLY:
-        if getattr(config, name) != getattr(Task, name):
-            raise TankqError(f"The setting {name} is for the tank battle, not {config.env}: leave it out.")
+    def restore(self, arrays: dict[str, Array], file: Path) -> None:
+        restore_wrappers(self.env, arrays)
 
 
-def make_env(name: str) -> gymnasium.Env[Any, Any]:
-    spelling = {known.lower(): known for known in gymnasium.registry}
-    try:
-        env = gymnasium.make(spelling.get(name.lower(), name), disable_env_checker=True)
-    except (gymnasium.error.Error, ImportError, ValueError) as error:
-        raise TankqError(
-            f"Cannot make the env {name}: {error} Give an installed env's id, such as CartPole-v1."
-        ) from error
-    Problem.of(env)
-    return (
-        env
-        if isinstance(env.observation_space, gymnasium.spaces.Box)
-        else gymnasium.wrappers.FlattenObservation(env)
-    )
-
-
-def episode_returns(env_id: str, act: Callable[[Any], int] | None, episodes: int, seed: int) -> list[float]:
-    """Each episode's return for a policy, or for random actions if there is none."""
-    returns = []
-    with make_env(env_id) as env:
-        env.action_space.seed(seed)
-        for episode in range(episodes):
-            observation, total = env.reset(seed=None if episode else seed)[0], 0.0
-            for _ in range(MAX_EPISODE_STEPS):
-                observation, reward, *ends, _ = env.step(
-                    act(observation) if act else env.action_space.sample()
-                )
-                total += float(reward)
-                if any(ends):
-                    break
-            returns.append(total)
-    return returns
-
-
-def compare_returns(env_id: str, agent: Agent, episodes: int, seed: int) -> dict[str, Any]:
-    """An agent's mean return with its 95% margin, and the random policy's, on seeds kept from training."""
-    own, random = (
-        episode_returns(env_id, act, episodes, SELECTION_SERIES + 2**62 + seed) for act in (agent.act, None)
-    )
-    means = {
-        "mean_return": np.mean(own),
-        "return_margin": Z_95 * np.std(own) / episodes**0.5,
-        "random_return": np.mean(random),
-    }
-    return {"env": env_id, "episodes": episodes} | {name: float(value) for name, value in means.items()}
+def _battle_only(name: str, config: Config) -> TankqError:
+    return TankqError(f"The setting {name} is for the tank battle, not {config.env}: leave it out.")

@@ -12,7 +12,7 @@ from tankq.agent.q_table import table_row
 from tankq.env import TankBattle
 from tankq.env.players import built_in
 from tankq.experiments.evaluation.battles import measure
-from tankq.experiments.training.tasks import episode_returns
+from tankq.experiments.evaluation.episodes import compare_returns
 
 STEADY = {"gamma": 0.5, "hidden": 8, "learning_rate": 0.1, "decay_steps": 5000, "final_rate_share": 0.01}
 ALWAYS_EXPLORING = {"epsilon": 1, "final_epsilon": 1}
@@ -120,5 +120,5 @@ def test_it_learns_with_raw_actions():
 
 def test_it_learns_cartpole():
     agent = Agent(gymnasium.make("CartPole-v1")).learn(60_000)
-    learnt, random = (np.mean(episode_returns("CartPole-v1", act, 10, seed=0)) for act in (agent.act, None))
-    assert learnt > 3 * random
+    found = compare_returns(gymnasium.make("CartPole-v1"), agent, 10, seed=0)
+    assert found["mean_return"] > 3 * found["random_return"]

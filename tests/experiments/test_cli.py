@@ -55,7 +55,7 @@ def test_help_and_configs_need_nothing_heavy_and_no_unicode_console(python):
         ("train --env Pendulum-v1", "continuous actions"),
         ("train --env CartPole-v1 --opponent walls", "opponent is for the tank battle"),
         ("train --env CartPole-v1 --preset table", "CartPole-v1"),
-        ("train --q-function table", "fewer features"),
+        ("train --q-function table --levels 500", "fewer features"),
         ("eval", "(required)"),
         ("eval rivals", "is a group"),
         ("eval random --rounds 0", "--rounds is 0"),

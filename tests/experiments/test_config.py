@@ -4,7 +4,8 @@ import pytest
 
 from tankq.agent.settings import PRESETS
 from tankq.core.errors import TankqError
-from tankq.experiments.runs.config import Config, read_config
+from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.defaults import configure, file_settings
 
 CLEAN = 'hidden = 8\nlearning_rate = 0.05\nrule = "momentum"\nopponent = ["walls"]\n'
 NUMBERS = [field.name for field in dataclasses.fields(Config) if field.type in (int, float)]
@@ -15,14 +16,14 @@ def read(tmp_path):
     def read(content):
         file = tmp_path / "my.toml"
         file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_config(file)
+        return configure(file_settings(file, {}))
 
     return read
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_written_config_reads_back_the_same(preset, read):
-    config = Config(opponent=('C:\\runs\\"é"', "self")).updated({"preset": preset})
+    config = configure({"opponent": ('C:\\runs\\"é"', "self"), "preset": preset})
     assert read(config.to_toml()) == config
 
 

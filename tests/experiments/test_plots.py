@@ -9,7 +9,8 @@ import pytest
 from tankq.experiments.cli import main
 from tankq.experiments.plots import plot
 from tankq.experiments.runs.config import Config
-from tankq.experiments.runs.folder import Run, metrics_csv
+from tankq.experiments.runs.folder import Run
+from tankq.experiments.runs.metrics import metrics_csv
 
 
 @pytest.fixture(autouse=True)

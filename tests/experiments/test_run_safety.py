@@ -22,16 +22,11 @@ from tankq.experiments.cli import INTERRUPTED
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.training import loop as training
-from tankq.experiments.training import tasks
+from tankq.experiments.training import monitors
 from tankq.experiments.training.loop import RESUMABLE_CHANGES, Training
 
 QUICK = ("--opponent", "guesser", "--eval-rounds", 2)
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send these signals to a process")
-
-
-@pytest.fixture(autouse=True)
-def quick_baselines(monkeypatch):
-    monkeypatch.setattr(tasks, "BASELINE_ROUNDS", 2)
 
 
 def values_of(array):
@@ -48,7 +43,7 @@ def contents(folder):
 
 
 def files(folder):
-    return {file.name: file.read_bytes() for file in Path(folder).glob("[!.]*")}
+    return {file.name: file.read_bytes() for file in Path(folder).rglob("[!.]*.*")}
 
 
 def saved_steps(folder):
@@ -123,12 +118,17 @@ def other_value(field, value):
         return [f"--{flag}", next(choice for choice in get_args(field.type) if choice != value)]
     if field.type in (int, float):
         return [f"--{flag}", value + 1 if field.type is int else value / 2 + 0.001]
-    return [f"--{flag}", {"features": "distance", "env": "CartPole-v1"}.get(field.name, "walls")]
+    return [
+        f"--{flag}",
+        {"features": "distance", "env": "CartPole-v1", "env_kwargs": "a=1"}.get(field.name, "walls"),
+    ]
 
 
 def test_each_setting_given_with_resume_is_applied_or_refused(cli):
     cli.train("--opponent", "tracker", "--eval-rounds", 0, "--steps", 10, "--out", "run")
     for field in dataclasses.fields(Config):
+        if field.name == "rounds":  # which replaces the steps
+            continue
         before, value = files("run"), getattr(Run.open("run").config(), field.name)
         flags = other_value(field, value)
         if field.name in RESUMABLE_CHANGES:
@@ -140,11 +140,11 @@ def test_each_setting_given_with_resume_is_applied_or_refused(cli):
 
 
 def test_a_changed_schedule_takes_effect(cli):
-    cli.train(*QUICK, "--steps", 500, "--out", "run")
+    cli.train(*QUICK, "--steps", 500, "--averaging", 0, "--out", "run")
     before = Agent.load("run").q.network.layers.hidden_weights
     cli.train("--resume", "run", "--steps", 1000, "--learning-rate", 0, "--epsilon", 0)
     assert np.array_equal(Agent.load("run").q.network.layers.hidden_weights, before)
-    assert Run.open("run").metrics()["epsilon"] == [0]
+    assert Run.open("run").metrics()["epsilon"][-1] == 0
 
 
 def test_other_ways_of_changing_a_resumed_run_are_refused_too(cli):
@@ -161,16 +161,16 @@ def test_other_ways_of_changing_a_resumed_run_are_refused_too(cli):
 
 @pytest.mark.parametrize(
     ("owner", "name", "call"),
-    [(Training, "_advance", 3), (tasks.BattleTask, "evaluate", 2), (tasks.BattleTask, "evaluate", 3)],
+    [(Training, "advance", 3), (monitors.Probes, "measure", 3), (monitors.Probes, "measure", 8)],
     ids=["training", "evaluating", "last evaluation"],
 )
 def test_ctrl_c_saves_at_once_and_loses_nothing(owner, name, call, cli, monkeypatch):
-    cli.train(*QUICK, "--steps", 5000, "--out", "whole")
+    cli.train(*QUICK, "--steps", 4000, "--out", "whole")
     at_call(monkeypatch, owner, name, call, press_ctrl_c)
-    outcome = cli.attempt("train", "--no-pictures", *QUICK, "--steps", 5000, "--out", "my run")
+    outcome = cli.attempt("train", "--no-pictures", *QUICK, "--steps", 4000, "--out", "my run")
     assert outcome.code == INTERRUPTED and "tankq train --resume" in outcome.err
-    assert 0 < saved_steps("my run") <= 2000 * call
-    assert np.isnan(Run.open("my run").metrics()["eval_return"][-1]) or name == "_advance"
+    assert 0 < saved_steps("my run") <= 4000
+    assert np.isnan(Run.open("my run").metrics()["eval_return"][-1]) or name == "advance"
     cli.train("--resume", "my run")
     assert contents("my run") == contents("whole")
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
@@ -182,10 +182,10 @@ def test_a_full_disk_keeps_the_last_checkpoint(cli, monkeypatch):
 
     cli.train(*QUICK, "--steps", 2500, "--out", "run")
     before = files("run")
-    for file_number in (1, 2, 3):
+    for file_number in (1, 2):
         with monkeypatch.context() as disk:
             at_call(disk, os, "fsync", file_number, no_space)
-            assert "No space left" in cli.refuses("train", "--resume", "run", "--steps", 3000)
+            assert "No space left" in cli.refuses("train", "--resume", "run", "--steps", 2900)
         assert files("run") == before
         assert not list(Path("run").glob("*.draft"))
 
@@ -250,10 +250,57 @@ def test_resuming_writes_damaged_metrics_again(cli):
     cli.train(*QUICK, "--steps", 2500, "--out", "run")
     before = contents("run")
     Path("run/metrics.csv").write_bytes(b"\xff\xfe")
-    with pytest.raises(ValueError, match=r"metrics\.csv is missing or damaged"):
-        Run.open("run").metrics()
-    cli.train("--resume", "run")
     assert contents("run") == before
+    cli.train("--resume", "run")
+    assert Path("run/metrics.csv").read_text().startswith("step,episodes,win_rate,")
+
+
+def test_training_goes_on_while_a_spreadsheet_holds_the_metrics(cli, monkeypatch):
+    def as_on_windows(draft, target):
+        if target.name == "metrics.csv":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(draft, target)
+
+    cli.train(*QUICK, "--steps", 100, "--out", "run")
+    replace = Path.replace
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    assert "Could not update" in cli.train("--resume", "run", "--steps", 600).out
+    assert saved_steps("run") == 600
+
+
+@posix_only
+@pytest.mark.parametrize("reason", ["ENOSYS", "ENOLCK", "EOPNOTSUPP"])
+def test_training_goes_on_where_files_cannot_be_locked(reason, cli, monkeypatch):
+    def refuse(*_):
+        raise OSError(getattr(errno, reason), reason)
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    cli.train(*QUICK, "--steps", 100, "--out", "run")
+    cli.train("--resume", "run", "--steps", 200)
+    assert saved_steps("run") == 200
+
+
+def test_slow_saves_are_spaced_out_and_counted_in_the_time(tmp_path, monkeypatch):
+    now, saves = [0.0], []
+
+    def taking(seconds, function):
+        def slow(*arguments, **options):
+            now[0] += seconds
+            return function(*arguments, **options)
+
+        return slow
+
+    monkeypatch.setattr(training.time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(Agent, "learn", taking(1, Agent.learn))
+    monkeypatch.setattr(
+        Agent, "checkpoint", taking(5, lambda agent, own=Agent.checkpoint: saves.append(1) or own(agent))
+    )
+    with Training(Config(opponent=("walls",), steps=400, eval_rounds=0)) as slow:
+        slow.prepare(Run(tmp_path))
+        while not slow.finished:
+            slow.advance(Run(tmp_path), 1)
+    assert len(saves) > 2 and 5 * len(saves) <= 0.1 * now[0]
+    assert slow.seconds == pytest.approx(now[0], abs=6)  # all but compiling and the first save
 
 
 @pytest.fixture
@@ -287,7 +334,7 @@ def test_a_running_run_is_locked_and_survives_kill_9(start, cli):
     steps = Agent.load("run").steps + 1000
     cli.train("--resume", "run", "--steps", steps)
     cli.train(*QUICK, "--steps", steps, "--out", "whole")
-    assert contents("run") | {"baselines": None} == contents("whole") | {"baselines": None}
+    assert contents("run") == contents("whole")
 
 
 @posix_only

@@ -8,16 +8,11 @@ import pytest
 from tankq.agent import Agent
 from tankq.agent.settings import PRESETS
 from tankq.experiments.players import find_player
-from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 
 QUICK = ("--opponent", "walls", "--eval-rounds", 2)
 BOT = "from tankq.env import Orders\nfrom aid import SPEED\ndef bot(sight):\n    return Orders(ahead=SPEED)\n"
-
-
-@pytest.fixture(autouse=True)
-def quick_baselines(monkeypatch):
-    monkeypatch.setattr("tankq.experiments.training.tasks.BASELINE_ROUNDS", 2)
 
 
 def weights(folder):
@@ -34,7 +29,7 @@ def test_a_run_folder_has_everything_and_train_says_what_next(cli):
     outcome = cli.train("--opponent", "circler", "--steps", 30_500, "--eval-rounds", 5)
     run = Run.open("runs/circler-1")
     assert f"tankq watch {run.folder}" in outcome.out
-    assert run.config() == Config(opponent=("circler",), steps=30_500, eval_rounds=5)
+    assert run.config() == configure({"opponent": "circler", "steps": 30_500, "eval_rounds": 5})
     metrics = run.metrics()
     assert metrics["step"] == sorted(set(metrics["step"]))
     assert metrics["step"][-1] == Agent.load(run.folder).steps == 30_500
@@ -97,7 +92,7 @@ def test_init_takes_over_the_weights_and_their_shape(cli):
 def test_another_env_trains_resumes_and_is_evaluated(env, cli):
     cli.train("--env", env, "--steps", 2500, "--out", "a")
     cli.train("--resume", "a", "--steps", 3000)
-    assert Run.open("a").metrics()["step"] == [2000, 3000]
+    assert Run.open("a").metrics()["step"] == [0, 200, 500, 1000, 1500, 2000, 3000]
     assert "mean return" in cli("eval", "a", "--rounds", 3).out
     assert "not the plain battle" in cli.refuses("train", "--opponent", "a")
     assert "not the plain battle" in cli.refuses("eval", "a", "--opponent", "walls")

@@ -158,7 +158,9 @@ def _culprit(error: Exception, functions: dict[FunctionType, Any], lines: list[s
         Path(function.__code__.co_filename).name: function.__code__.co_filename for function in functions
     }
     # Where the report names no place, the part of numba that raised it knows one.
-    places = [getattr(frame.f_locals.get("self"), "loc", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    places = [
+        getattr(frame.f_locals.get("self"), "loc", "") for frame, _ in traceback.walk_tb(error.__traceback__)
+    ]
     report = "\n".join([str(error), *(f" at {place}" for place in reversed(places))])
     for match in re.finditer(r'File "(.+?)", line (\d+)| at (\S.*?) \((\d+)[:)]', report):
         file, line = match[1] or match[3], int(match[2] or match[4])

@@ -14,7 +14,6 @@ from tankq.agent.settings import MAX_SEED
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
-from tankq.experiments.runs.folder import Run
 
 MAX_ROUNDS = 1_000_000
 DEFAULT_ROUNDS = {"sim": 1000, "robocode": 35, "other env": 100}
@@ -70,7 +69,7 @@ def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
     from tankq.experiments.players import find_player, find_players, names_java, usual_opponents
 
     player = find_player(flags.player, robots=flags.robots)
-    if isinstance(player, Agent) and player.problem.actions is None:
+    if isinstance(player, Agent) and (player.problem.actions is None or player.problem.altered_by):
         return _on_own_env(player, flags)
     in_robocode = flags.engine == "robocode" or names_java(flags.player)
     names = flags.opponent or (("samples",) if in_robocode else usual_opponents(flags.player))
@@ -94,12 +93,12 @@ def _in_simulator(player: Any, opponents: list[Any], flags: Flags) -> Iterator[d
 
 
 def _on_own_env(agent: Any, flags: Flags) -> Iterator[dict[str, Any]]:
-    from tankq.agent.problem import Problem
-    from tankq.experiments.training.tasks import compare_returns, make_env
+    from tankq.experiments.evaluation.episodes import compare_returns
+    from tankq.experiments.players.envs import open_env
 
-    env_id = Run.open(flags.player).config().env if Path(flags.player).is_dir() else agent.problem.env_id
-    if flags.opponent or Problem.of(make_env(env_id)) != agent.problem:
+    if flags.opponent or flags.engine == "robocode":
         raise TankqError(
             f"{flags.player} was made for {agent.problem}, not the plain battle: give another player."
         )
-    yield compare_returns(env_id, agent, flags.rounds or DEFAULT_ROUNDS["other env"], flags.seed)
+    with open_env(flags.player) as env:
+        yield compare_returns(env, agent, flags.rounds or DEFAULT_ROUNDS["other env"], flags.seed)

@@ -1,25 +1,25 @@
 """tankq train"""
 
-import argparse
 import contextlib
+import dataclasses
 import re
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tankq.agent.settings import Settings, default_settings
 from tankq.core.errors import TankqError
-from tankq.experiments.cli.flags import parse, plain_arguments
-from tankq.experiments.runs.config import Config, read_config
+from tankq.experiments.cli.flags import parse_given
+from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.defaults import configure, file_settings, reconfigure
 from tankq.experiments.runs.folder import Run
 
 if TYPE_CHECKING:
     from tankq.experiments.training.loop import Training
-    from tankq.experiments.training.tensorboard_log import TensorBoardLog
 
 
 @dataclass(frozen=True)
-class Sources:
+class Options:
     out: str = ""
     """The run folder to make. By default, a new one under runs/."""
     preset: str = ""
@@ -27,7 +27,7 @@ class Sources:
     config: str = ""
     """Start from the settings in a TOML file, such as a run's config.toml."""
     resume: str = ""
-    """Carry on with this run. A larger --steps extends it."""
+    """Carry on with this run. A larger --steps or --rounds extends it."""
     tensorboard: bool = False
     """Also log the metrics for TensorBoard, in the run folder."""
     pictures: bool = True
@@ -35,62 +35,56 @@ class Sources:
 
 
 @dataclass(frozen=True)
-class Flags(Config, Sources):
-    """Train an agent. Flags override the config file, which overrides the preset."""
+class Flags(Config, Options):
+    """Train an agent. Flags override the config file, which overrides the preset.
+
+    The defaults shown are for the battle and the default network. Others follow the env, design and rule.
+    """
 
 
 def main(arguments: list[str]) -> None:
-    flags = _read_flags(arguments)
-    config = Config(**{name: getattr(flags, name) for name in Config().as_dict()})
-    if flags.resume and flags.out:
-        raise TankqError(
-            "--resume carries on in the run's own folder: leave out --out, or use --init for a new run."
-        )
-    run = Run(Path(flags.resume or flags.out))
-    if flags.out:
+    options, config = _read_flags(arguments)
+    run = Run(Path(options.resume or options.out))
+    if options.out:
         run.require_unused()
 
     from tankq.core.console import announce_compiling
     from tankq.experiments.cli.progress import sudden_stop
     from tankq.experiments.training.loop import Training
 
+    if options.tensorboard:
+        from tankq.experiments.training.tensorboard_log import TensorBoardLog
     announce_compiling()
     with contextlib.ExitStack() as stack:
-        if flags.resume:
+        if options.resume:
             stack.enter_context(run.locked())
-        training = Training(config, run if flags.resume else None)
-        if flags.tensorboard:
-            from tankq.experiments.training.tensorboard_log import TensorBoardLog
+        training = stack.enter_context(Training(config, run if options.resume else None))
         with sudden_stop():  # a new run has no folder yet, so nothing is lost or left behind
-            training.warm_up(run if flags.resume else None)
-        if not flags.resume:
-            run = run if flags.out else Run.numbered(_stem(config))
+            training.warm_up()
+        if not options.resume:
+            run = run if options.out else Run.numbered(_stem(config))
             stack.enter_context(run.locked())
             run.require_unused()
-        log = stack.enter_context(TensorBoardLog(run)) if flags.tensorboard else None
-        _train(training, run, log)
-    _conclude(training, run, flags.pictures)
+        observers: list[Callable[[], bool | None]] = []
+        if options.tensorboard:
+            log = stack.enter_context(TensorBoardLog(run))
+            observers.append(lambda: log.catch_up(training.rows))
+        _train(training, run, observers)
+        _conclude(training, run, options.pictures)
 
 
-def _read_flags(arguments: list[str]) -> Flags:
-    """The sources of settings are read first, since they give the other flags their defaults."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for name in ("preset", "config", "resume", "init"):
-        parser.add_argument(f"--{name}", nargs="?")
-    given = parser.parse_known_args(plain_arguments(Flags, arguments))[0]
-
-    def layered(base: Config) -> Config:
-        if given.preset and given.resume:  # the whole preset, or `default` would go unheard
-            base = base.changed(asdict(Settings()))
-        base = base.changed(default_settings({"preset": given.preset})) if given.preset else base
-        return read_config(Path(given.config), base) if given.config else base
-
-    defaults = layered(Run.open(given.resume).config() if given.resume else Config())
-    if (given.init or defaults.init) and not given.resume:
-        from tankq.experiments.training.loop import inherited_settings
-
-        defaults = layered(Config().changed(inherited_settings(given.init or defaults.init)))
-    return parse(Flags, "train", arguments, default=Flags(**defaults.as_dict()))
+def _read_flags(arguments: list[str]) -> tuple[Options, Config]:
+    given = parse_given(Flags, "train", arguments, default=Flags(**configure({}).as_dict()))
+    options = Options(
+        **{flag.name: given.pop(flag.name, flag.default) for flag in dataclasses.fields(Options)}
+    )
+    if options.resume and options.out:
+        raise TankqError(
+            "--resume carries on in the run's own folder: leave out --out, or use --init for a new run."
+        )
+    given |= {"preset": options.preset} if options.preset else {}
+    given = file_settings(Path(options.config), given) if options.config else given
+    return options, reconfigure(Run.open(options.resume), given) if options.resume else configure(given)
 
 
 def _stem(config: Config) -> str:
@@ -98,7 +92,8 @@ def _stem(config: Config) -> str:
     return re.sub(r"\W+", "-", Path(name).name.lower()).strip("-") or "run"
 
 
-def _train(training: "Training", run: Run, log: "TensorBoardLog | None") -> None:
+def _train(training: "Training", run: Run, observers: list[Callable[[], bool | None]]) -> None:
+    """An observer is called a few times a second, and stops the run by returning False."""
     from tankq.agent.agent import Diverged
     from tankq.core.console import messages, quoted
     from tankq.experiments.cli.progress import progress_bar, stop_requests
@@ -110,10 +105,8 @@ def _train(training: "Training", run: Run, log: "TensorBoardLog | None") -> None
             with progress_bar(training) as update:
 
                 def on_progress() -> bool:
-                    update()
-                    if log:
-                        log.catch_up(training.rows)
-                    return not stop.is_set()
+                    answers = [observe() for observe in (update, *observers)]
+                    return False not in answers and not stop.is_set()
 
                 training.train(run, on_progress)
             if not training.finished:
@@ -130,13 +123,21 @@ def _train(training: "Training", run: Run, log: "TensorBoardLog | None") -> None
 
 def _conclude(training: "Training", run: Run, pictures: bool) -> None:
     from tankq.core.console import quoted, results
+    from tankq.experiments.cli.verdict import verdict
     from tankq.experiments.players import player_name
 
-    config, folder = training.config, quoted(player_name(run.folder))
-    results.print(f"Trained {training.agent.steps:,} steps in {training.seconds:.0f} s, into {run.folder}")
+    agent, folder = training.agent, quoted(player_name(run.folder))
+    length = f"{agent.steps:,} steps" + (f" ({agent.episodes:,} rounds)" if training.config.rounds else "")
+    results.print(f"Trained {length} in {training.seconds:.0f} s, into {run.folder}")
+    for line in verdict(run.rows()[-1], training.baselines or {}):
+        results.print(line)
+    if not training.metrics_file_is_current:
+        results.print(
+            f"Could not update {run.metrics_file}: close it, then run tankq train --resume {folder}"
+        )
     if pictures:
         from tankq.experiments.plots.pictures import draw_pictures
 
         results.print("Drew", " and ".join(map(str, draw_pictures(run, training))))
-    commands = ("watch", "eval", "plot") if config.is_battle else ("eval", "plot")
+    commands = ("watch", "eval", "plot") if training.config.is_battle else ("eval", "plot")
     results.print("Next:", *(f"  tankq {command} {folder}" for command in commands), sep="\n")

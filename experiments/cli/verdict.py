@@ -1,0 +1,26 @@
+"""What `train` says of the agent that it has made."""
+
+from collections.abc import Iterator
+
+from tankq.experiments.cli.scoreboard import number
+from tankq.experiments.runs.metrics import Row
+
+ADVICE = "train for longer, or see the learning curves for what went wrong."
+
+
+def verdict(last: Row, baselines: Row) -> Iterator[str]:
+    """From the run's last row of metrics."""
+    figure = "score_share" if "eval_score_share" in last else "return"
+    own, random = last.get(f"eval_{figure}"), baselines.get(f"random_{figure}")
+    if own is None or random is None:
+        return
+    if figure == "return":
+        yield f"Greedy return {number(own)} (random {number(random)})"
+    else:
+        fixed = baselines.get("best_fixed_score_share")
+        others = f"random {random:.0%}" + ("" if fixed is None else f", best fixed action {fixed:.0%}")
+        yield f"Score share {own:.0%} ({others}), winning {last['eval_win_rate']:.0%} of greedy rounds"
+    if own <= random:
+        yield f"That is no better than random actions: {ADVICE}"
+    elif last.get("eval_unfinished"):
+        yield f"Some greedy episodes never ended, so that may be no better than random actions: {ADVICE}"

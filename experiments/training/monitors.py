@@ -1,0 +1,128 @@
+"""Greedy play on a fixed set of rounds, for each row of a run's metrics.
+
+The set is sized by counting steps, not seconds, so that a run gives the same figures on any machine.
+"""
+
+import itertools
+import math
+import statistics
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from tankq.agent.agent import Agent
+from tankq.agent.policy import Policy
+from tankq.env.players import GROUPS, Opponent, Player, mix, name_of
+from tankq.env.robot.actions import TICKS_PER_STEP
+from tankq.env.rules import ROUNDS_PER_BATTLE
+from tankq.experiments.evaluation.baselines import design_of, score_baselines
+from tankq.experiments.evaluation.battles import MONITOR_SERIES, sample, weighted_means
+from tankq.experiments.evaluation.episodes import Episode, battle_tally, episodes
+from tankq.experiments.evaluation.result_cache import cached
+from tankq.experiments.players.envs import Env, restore_wrappers, wrapper_state
+from tankq.experiments.runs.config import AUTOMATIC, Config
+from tankq.experiments.runs.metrics import Row
+from tankq.experiments.training.probes import Probes
+from tankq.experiments.training.schedule import count_reports
+
+# The greedy steps played for each step of training. With these, measuring takes under a fifth of a run.
+BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.17, 0.08, 0.02
+USUAL_ROUND_TICKS, USUAL_EPISODE_STEPS = 1200, 100
+MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # the most give a row's figures to a fraction of a point
+MIN_EPISODE_LIMIT, RANDOM_EPISODES = 1000, 20
+
+
+def steps_per_row(config: Config, round_steps: int) -> float:
+    steps = min(config.steps, config.rounds * round_steps or config.steps)
+    return steps / count_reports(steps, config.report_every)
+
+
+class BattleMonitor:
+    """`env` is a battle against the same opponents, for the probes."""
+
+    def __init__(self, config: Config, opponents: Sequence[Opponent], env: Env) -> None:
+        self.config, self.opponents, self.env = config, opponents, env
+        round_steps = USUAL_ROUND_TICKS // TICKS_PER_STEP
+        self.steps = steps_per_row(config, round_steps)
+        affordable = min(max(round(BATTLE_SHARE * self.steps / round_steps), MIN_ROUNDS), MAX_ROUNDS)
+        self.rounds = affordable if config.eval_rounds == AUTOMATIC else config.eval_rounds
+        self.lines = _lines(opponents)
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes(self.env, self.config, PROBE_SHARE * self.steps)
+
+    def measure(self, player: Player) -> Row:
+        """Each line gets as many rounds, and counts in the whole by its share of the mix."""
+        row: Row = {}
+        parts = []
+        for label, members in self.lines.items():
+            rounds = max(self.rounds // (len(self.lines) * len(members)), 1)
+            own = [
+                (share, sample(player, member, rounds, MONITOR_SERIES, **self.config.match_options).means())
+                for member, share in members
+            ]
+            row |= {f"{name}/{label}": weighted_means(own)[name] for name in ("score_share", "win_rate")}
+            parts += own
+        return weighted_means(parts) | row
+
+    def baselines(self, agent: Agent) -> Row:
+        options = self.config.match_options
+        return cached(
+            lambda: score_baselines(agent, self.opponents, self.rounds, self.measure, **options),
+            ["monitor", design_of(agent), self.rounds, options],
+            self.opponents,
+        )
+
+
+def _lines(opponents: Sequence[Opponent]) -> dict[str, list[tuple[Player, float]]]:
+    """The members of a mix and their shares, by the line that they get in a plot. The samples share one."""
+    members, shares = mix(opponents)
+    has_samples = set(GROUPS["samples"]) <= set(map(name_of, members))
+    lines: dict[str, list[tuple[Player, float]]] = {}
+    for member, share in zip(members, shares, strict=True):
+        label = "samples" if has_samples and name_of(member) in GROUPS["samples"] else name_of(member)
+        lines.setdefault(label, []).append((member, share))
+    return lines
+
+
+class EpisodeMonitor:
+    """Plays in an `env` of its own, whose wrappers are first given what those of `trained_env` hold."""
+
+    def __init__(self, config: Config, trained_env: Env, env: Env) -> None:
+        self.config, self.trained_env, self.env = config, trained_env, env
+        self.steps = steps_per_row(config, USUAL_EPISODE_STEPS)
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes(self.env, self.config, PROBE_SHARE * self.steps)
+
+    def measure(self, agent: Agent) -> Row:
+        restore_wrappers(self.env, wrapper_state(self.trained_env))
+        # An env may have a limit that it does not declare, so an episode may last longer than in training.
+        limit = 2 * agent.steps // agent.episodes if agent.episodes else 0
+        return self._means(self._play(agent, limit, self.config.eval_rounds))
+
+    def baselines(self, agent: Agent) -> Row:
+        found = self._means(self._play(None, 0, AUTOMATIC, RANDOM_EPISODES))
+        return {f"random_{name}": value for name, value in found.items()}
+
+    def _play(self, policy: Policy | None, limit: int, count: int, least: int = 1) -> list[Episode]:
+        """`count` episodes, or as many of the same series as a row can afford."""
+        allowance = int(EPISODE_SHARE * self.steps)
+        battle = min(max(math.isqrt(allowance // USUAL_EPISODE_STEPS), 1), ROUNDS_PER_BATTLE)
+        series = episodes(self.env, policy, MONITOR_SERIES, max(limit, allowance, MIN_EPISODE_LIMIT), battle)
+        if count != AUTOMATIC:
+            return list(itertools.islice(series, count))
+        played: list[Episode] = []
+        steps = 0
+        while len(played) < least or (steps < allowance and len(played) < MAX_ROUNDS):
+            played.append(next(series))
+            steps += played[-1].steps
+        return played
+
+    def _means(self, played: list[Episode]) -> dict[str, Any]:
+        row = tally.means() if (tally := battle_tally(self.env, played)) else {}
+        row["return"] = statistics.fmean(each.total_reward for each in played)
+        unfinished = statistics.fmean(not each.finished for each in played)
+        return row | ({"unfinished": unfinished} if unfinished else {})

@@ -1,0 +1,21 @@
+"""The steps at which a run reports and keeps a snapshot. They do not depend on its length."""
+
+from tankq.agent.settings import MAX_STEPS
+
+_POWERS = [10**power for power in range(3, len(str(MAX_STEPS)) + 1)]
+REPORTS = (0, 200, 500, *(power * tenths // 10 for power in _POWERS for tenths in (10, 15, 20, 30, 50, 70)))
+SNAPSHOTS = (0, *(power * factor for power in _POWERS for factor in (1, 3)))
+
+
+def next_report(after: int, every: int) -> int:
+    usual = next(step for step in REPORTS if step > after)
+    return min(usual, next_multiple(after, every)) if every else usual
+
+
+def next_multiple(after: int, every: int) -> int:
+    return (after // every + 1) * every
+
+
+def count_reports(steps: int, every: int) -> int:
+    """About how many rows a run of this length has."""
+    return 1 + sum(step < steps for step in REPORTS) + (steps // every if every else 0)
