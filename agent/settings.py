@@ -110,6 +110,10 @@ class Settings(Checked):
 def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
     """The value in its plain form, if the setting allows it."""
     name, kind = setting.name, setting.type
+    if kind == float | None:
+        if value is None:
+            return None
+        kind = float
     if kind in (int, float):
         if kind is int and isinstance(value, float) and value.is_integer():
             value = int(value)
@@ -120,6 +124,10 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
         if (key := str(value).lower().replace("_", "-")) not in choices:
             raise unknown_name(name, value, choices.values())
         return choices[key]
+    if kind == tuple[int, int]:
+        if not isinstance(value, list | tuple) or [type(part) for part in value] != [int, int]:
+            raise TankqError(f"{name} is {value!r}: give two whole numbers, as in [800, 600].")
+        return tuple(value)
     if typing.get_origin(kind) is tuple:
         names = [value] if isinstance(value, str) else value
         if not isinstance(names, list | tuple) or not all(isinstance(item, str) for item in names):

@@ -57,7 +57,7 @@ def plain_arguments(flags: type, arguments: list[str]) -> list[str]:
         name = _name(flag)
         if name in lists:  # tyro would keep only the last
             raise TankqError(f"{flag} is given twice: list all its values after one {flag}.")
-        if get_origin(kinds.get(name)) is tuple:
+        if get_origin(kinds.get(name)) is tuple or name == "field":
             lists.add(name)
         plain.append(flag.lower())
         if equals:

@@ -1,11 +1,12 @@
 """Measuring a player in battles. `options` are those of a `Match`, such as its rewards or its field."""
 
+import contextlib
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tankq.env.match import Match
-from tankq.env.players import Opponent, Player, mix
+from tankq.env.players import Opponent, Player, Script, mix
 from tankq.experiments.evaluation.tally import Tally
 
 # Training draws its series of battles from below 2**63, and users' seeds are below 2**32. These are neither.
@@ -14,14 +15,14 @@ SELECTION_SERIES, MONITOR_SERIES = 2**63 + 2**40, 2**63 + 2**41
 
 def play(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> list[dict[str, Any]]:
     """The results of rounds played in battles of 35."""
-    match = Match(player, opponent, **options)
-    match.start_battle(seed)
-    return match.play_rounds(rounds)
+    with contextlib.closing(Match(player, opponent, **options)) as match:
+        match.start_battle(seed)
+        return match.play_rounds(rounds)
 
 
 def is_varied(opponent: Player) -> bool:
     """Whether it is another robot in each battle."""
-    return getattr(opponent, "name", "") == "variants"
+    return isinstance(opponent, Script) and opponent.varied
 
 
 def measure(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> Tally:

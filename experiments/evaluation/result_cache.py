@@ -23,7 +23,9 @@ def cached(
 ) -> dict[str, Any]:
     """What `measure` gives under these conditions. Only built-in opponents are sure to play alike again."""
     members, shares = mix(opponents)
-    names = [member.name for member in members if isinstance(member, Script)]
+    names = [
+        [each.name, each.design and each.design.to_json()] for each in members if isinstance(each, Script)
+    ]
     if len(names) < len(members):
         return measure()
     key = json.dumps([_sources_digest(), conditions, names, shares])

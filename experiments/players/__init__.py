@@ -1,6 +1,5 @@
 """From what a user types to players: a built-in name, `champion`, a run, RUN@N, FILE.py:NAME or a jar."""
 
-import runpy
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from tankq.agent.agent import Agent
+from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError, unknown_name
 from tankq.env.players import NAMES, Opponent, Player, built_in, is_built_in, plain_name
 from tankq.env.robocode.robots import is_java, java_robots
-from tankq.env.robot.python_robots import robot_failure
+from tankq.env.robot.designs import AnyDesign, find_design, is_built_in_design, trust_design
+from tankq.env.robot.designs.sources import read_sources, run_sources
+from tankq.env.robot.interface import Robot
+from tankq.env.robot.python_robots import FAULTS, robot_failure
 from tankq.experiments.runs import saved
-from tankq.experiments.runs.defaults import saved_settings
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.names import code_file, is_champion, is_self, python_file, split_step, with_file
-from tankq.experiments.runs.trust import require_trust
+from tankq.experiments.runs.trust import code_in, design_code, require_trust
 
 LADDER = ("samples", "rivals")
 
@@ -42,9 +44,33 @@ def find_opponent(name: str, copy: Path | None = None) -> Opponent:
 
 
 def load_agent(name: str, copy: Path | None = None) -> Agent:
+    """Ready to play, which takes trust in its design if that is a user's."""
     agent = Agent.load(copy or saved.agent_file(name))
     agent.name = "champion" if is_champion(name) else name
+    load_saved_design(agent.problem, name)
     return agent
+
+
+def load_saved_design(problem: Problem, source: str) -> None:
+    if problem.design and problem.design.sources:
+        require_trust(design_code(problem.to_json()), source)
+        run = saved.run_of(source)
+        trust_design(problem.design, run.design_folder if run else None)
+
+
+def named_design(name: str, copy: Path | None = None) -> Robot:
+    """A built-in design, a file, or that of a saved agent. `copy` is read in place of the file."""
+    file = copy or design_file(name)
+    return (
+        load_agent(name, copy).robot
+        if file and file.suffix == ".npz"
+        else find_design(file if file and file.exists() else name)
+    )
+
+
+def design_file(name: str) -> Path | None:
+    """The file that a design is read from, unless it is built in."""
+    return None if not name or is_built_in_design(name) else saved.agent_file(name)
 
 
 def find_entries(name: str, copy: Path | None = None, robots: Path | None = None) -> Sequence[Any]:
@@ -62,16 +88,18 @@ def names_java(name: str) -> bool:
     return not _is_reserved(name) and is_java(name) and not saved.run_of(name)
 
 
-def find_players(names: Sequence[str], actions: str = "tactical", robots: Path | None = None) -> list[Player]:
-    """Every player named, with groups spelt out. `random` and `fixed:N` use the given action set."""
+def find_players(
+    names: Sequence[str], design: AnyDesign = "tactical", robots: Path | None = None
+) -> list[Player]:
+    """Every player named, with groups spelt out. `random` and `fixed:N` use the given design."""
     found = (
-        built_in(name, actions) if is_built_in(name) else find_entries(name, None, robots) for name in names
+        built_in(name, design) if is_built_in(name) else find_entries(name, None, robots) for name in names
     )
     return [player for players in found for player in players]
 
 
-def find_player(name: str, actions: str = "tactical", robots: Path | None = None) -> Player:
-    player, *others = find_players([name], actions, robots)
+def find_player(name: str, design: AnyDesign = "tactical", robots: Path | None = None) -> Player:
+    player, *others = find_players([name], design, robots)
     if others:
         raise TankqError(f"'{name}' is a group, and one player is needed here: name one of its members.")
     return player
@@ -100,35 +128,34 @@ def player_name(folder: Path) -> str:
 
 def usual_opponents(player: str) -> tuple[str, ...]:
     """Those that a run was trained against, if their code is trusted, or else the whole ladder."""
-    names = dict.fromkeys(saved_settings(player)["opponent"] if run_of(player) else ())
+    settings = saved.saved_settings(player) if run_of(player) else {}
+    names, robots = dict.fromkeys(settings.get("opponent", ())), settings.get("robots")
     steady = tuple(name for name in names if plain_name(name) not in ("self", "variants"))
-    require_trust({"opponent": steady}, player)
+    require_trust(code_in({"opponent": steady, "robots": robots}), player)
     return steady or LADDER
+
+
+def usual_arena(player: str) -> dict[str, Any]:
+    """The field and the cooling rate that a run was trained with, as a `Match` takes them."""
+    run = run_of(player)
+    return run.config().arena if run else {}
 
 
 def _load_python(file: Path, name: str) -> Player:
     """A robot, which is a function or a class with `__call__`, or else an object or a class with `act`."""
     if not file.is_file():
         raise TankqError(f"There is no file {file}: check the path.")
-    sys.path.append(str(file.parent.absolute()))  # so that it can import the files beside it
+    sources = read_sources(file)
+    sys.path.append(str(file.parent.absolute()))  # for the imports inside its functions
     try:
-        names = runpy.run_path(str(file), run_name=file.stem)
-        found: Any = names.get(name)
-        if isinstance(found, type) and hasattr(found, "act") and "__call__" not in dir(found):
-            found = found()
-    except Exception as error:
+        module = run_sources(sources, file.parent)
+    except FAULTS as error:
         raise robot_failure(str(file), error) from error
-    if not _can_play(found):
-        own = [key for key, value in names.items() if _can_play(value) and _home(value) == file.stem]
+    players = {key: value for key, value in vars(module).items() if callable(value) or hasattr(value, "act")}
+    if name not in players:
+        own = [key for key, value in players.items() if getattr(value, "__module__", "") == module.__name__]
         raise TankqError(
             f"{file} has no function or class {name}: choose from {', '.join(own) or 'those you add'}."
         )
-    return found  # type: ignore[no-any-return]
-
-
-def _can_play(value: object) -> bool:
-    return callable(value) or callable(getattr(value, "act", None))
-
-
-def _home(value: object) -> str:
-    return getattr(value, "__module__", "")
+    player: Player = players[name]
+    return player

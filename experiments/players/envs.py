@@ -1,4 +1,4 @@
-"""Opening a Gymnasium env other than the plain battle, as a run was trained on it."""
+"""Opening a Gymnasium env as a run was trained on it."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -11,9 +11,10 @@ from tankq.agent.checkpoint import Checkpoint
 from tankq.agent.problem import Problem, wrappers_of
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
+from tankq.env.gym_env import TankBattle
+from tankq.experiments.players import find_players, load_agent, usual_opponents
 from tankq.experiments.runs.config import Config
-from tankq.experiments.runs.defaults import trusted_settings
-from tankq.experiments.runs.saved import agent_file
+from tankq.experiments.runs.saved import agent_file, trusted_settings
 
 Env: TypeAlias = gymnasium.Env[Any, Any]
 
@@ -45,7 +46,10 @@ def make_env(name: str, **arguments: Any) -> Env:
 
 def open_env(name: str, **arguments: Any) -> Env:
     """The env of a saved agent or run, with what its wrappers had learned. Close it after use."""
-    config = Config(**trusted_settings(name, {"opponent"}))
+    config = Config(**trusted_settings(name, ("opponent", "robots")))
+    if config.is_battle:
+        opponents, design = find_players(usual_opponents(name)), load_agent(name).robot
+        return TankBattle(opponents, design=design, **config.match_options | arguments)
     saved = Checkpoint.read(agent_file(name))
     with contextlib.ExitStack() as unless_usable:
         env = unless_usable.enter_context(make_env(config.env, **config.env_arguments | arguments))

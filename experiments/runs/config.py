@@ -19,7 +19,17 @@ from tankq.core.errors import TankqError
 
 MAX_FILE_BYTES = 1_000_000
 AUTOMATIC = -1
-REWARD_SETTINGS = ("reward_lead", "reward_dealt", "reward_taken", "reward_result")
+REWARD_SETTINGS = tuple(f"reward_{term}" for term in ("lead", "dealt", "taken", "result", "own", "luck"))
+BATTLE_SETTINGS = (
+    "opponent",
+    "robots",
+    "battles",
+    "design",
+    "field",
+    "cooling_rate",
+    "actions",
+    *REWARD_SETTINGS,
+)
 
 
 @dataclass(frozen=True)
@@ -45,16 +55,27 @@ class Task:
     """Arguments for the env, as in is_slippery=false map_name=8x8."""
     init: str = ""
     """A run, RUN@N or `champion` to start from. Its settings and opponents are the defaults then."""
+    design: str = ""
+    """What the tank sees, does and is rewarded for: FILE.py, a built-in design such as `simple`, or a run
+    whose design to use."""
+    field: tuple[int, int] = (800, 600)
+    """The field's width and height."""
+    cooling_rate: float = within(0.1, 0, 1e6)
+    """The heat that a gun loses in each tick."""
     actions: Literal["tactical", "raw"] = "tactical"
-    """Orbits and aims, or the bare throttle, steering and trigger."""
-    reward_lead: float = within(1.0, -1000, 1000)
-    """The reward for each 10 by which the energy lead grows."""
-    reward_dealt: float = within(0.0, -1000, 1000)
+    """Without a design: orbits and aims, or the bare throttle, steering and trigger."""
+    reward_lead: float | None = within(None, -1000, 1000)
+    """The reward for each 10 by which the energy lead grows. Each weight is the design's own by default."""
+    reward_dealt: float | None = within(None, -1000, 1000)
     """The reward for each 10 of damage done."""
-    reward_taken: float = within(0.0, -1000, 1000)
+    reward_taken: float | None = within(None, -1000, 1000)
     """The penalty for each 10 of damage suffered."""
-    reward_result: float = within(2.0, -1000, 1000)
+    reward_result: float | None = within(None, -1000, 1000)
     """The reward for a win, and the penalty for a loss."""
+    reward_own: float | None = within(None, -1000, 1000)
+    """The weight of a design's own reward function."""
+    reward_luck: float | None = within(None, -1000, 1000)
+    """The weight of the term `luck` of the design `duel`."""
     report_every: int = within(0, 0, MAX_STEPS)
     """Add a row of metrics at every multiple of this many steps, to those at 1, 1.5, 2, 3, 5 and 7 times each
     power of ten. 0 is off."""
@@ -84,18 +105,25 @@ class Config(Settings, Task):
         return {key: value for text in self.env_kwargs for key, value in _arguments(text).items()}
 
     @property
+    def arena(self) -> dict[str, Any]:
+        """The rules of its battles, as a `Match` takes them."""
+        limit = {key: value for key, value in self.env_arguments.items() if key == "max_ticks"}
+        return {"field": self.field, "cooling_rate": self.cooling_rate} | limit
+
+    @property
+    def rewards(self) -> dict[str, float]:
+        weights = {name.removeprefix("reward_"): getattr(self, name) for name in REWARD_SETTINGS}
+        return {term: weight for term, weight in weights.items() if weight is not None}
+
+    @property
     def match_options(self) -> dict[str, Any]:
-        """The rules and rewards of its battles, as a `Match` takes them."""
-        arguments = self.env_arguments if self.is_battle else {}
-        return arguments | {
-            "rewards": {name.removeprefix("reward_"): getattr(self, name) for name in REWARD_SETTINGS}
-        }
+        return self.arena | {"rewards": self.rewards}
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.as_dict())
+        return tomli_w.dumps({name: value for name, value in self.as_dict().items() if value is not None})
 
     def updated(self, values: dict[str, Any]) -> "Config":
         """With these settings, on top of those of the `preset` that they may name."""

@@ -7,90 +7,72 @@ from typing import Any
 
 from tankq.agent.settings import MAX_STEPS, Settings, default_settings, inherited_settings, preset_settings
 from tankq.core.errors import TankqError
-from tankq.experiments.runs.config import REWARD_SETTINGS, Config, checked_settings, read_settings
+from tankq.experiments.runs.config import (
+    BATTLE_SETTINGS,
+    REWARD_SETTINGS,
+    Config,
+    checked_settings,
+    read_settings,
+)
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.names import expand_home, split_names
-from tankq.experiments.runs.saved import agent_file, config_of, header_of, run_of
-from tankq.experiments.runs.trust import Code, code_in, located, remember, require_trust
+from tankq.experiments.runs.saved import config_of, saved_code, trusted_settings
+from tankq.experiments.runs.trust import code_in, remember, require_trust
 
+DEFAULT_DESIGN = ""  # of a battle that says nothing of its tank; "" is the one that `actions` names
+DESIGN_DEFAULTS: dict[str, dict[str, Any]] = {}  # by built-in design: settings that suit it better
+# Whoever gives one of these, a preset or a table means the tank that they were made for.
+TACTICAL_SETTINGS = {"actions", "features", *REWARD_SETTINGS}
 # What a run takes over from the one that it starts from, besides the learner's settings.
-INHERITED_TASK = (
-    "opponent",
-    "robots",
-    "battles",
-    "self_every",
-    "env",
-    "env_kwargs",
-    "actions",
-    *REWARD_SETTINGS,
-)
+INHERITED_TASK = ("env", "env_kwargs", "self_every", *BATTLE_SETTINGS)
 
 
 def configure(values: Mapping[str, Any]) -> Config:
     """These settings, over their `preset`, over those of their `init`, over the defaults that suit them."""
     given = _tidied(values)
-    chosen = preset_settings(given.pop("preset", "default")) | given
-    inherited = _inherited(given["init"], chosen) if given.get("init") else {}
-    chosen = inherited | chosen
+    preset = preset_settings(given.pop("preset", "default"))
+    chosen = preset | given
+    if given.get("init"):
+        chosen = _inherited(given["init"], chosen) | chosen
     config = Config().changed(chosen)
     try:
         config.to_toml().encode()
     except UnicodeEncodeError as error:
         raise TankqError("A name in the settings is not UTF-8, which a config needs: rename it.") from error
-    return config.changed(default_settings(chosen, config.is_battle) | chosen)
+    if not config.is_battle:
+        return config.changed(default_settings(chosen, battle=False) | chosen)
+    is_tactical = preset or config.q_function == "table" or TACTICAL_SETTINGS & set(chosen)
+    design = chosen.get("design", "" if is_tactical else DEFAULT_DESIGN)
+    chosen = {"design": design} | DESIGN_DEFAULTS.get(design.lower(), {}) | chosen
+    has_own_features = design.lower() not in ("", "tactical", "raw")
+    return config.changed(default_settings(chosen, own_features=has_own_features) | chosen)
 
 
 def reconfigure(run: Run, values: Mapping[str, Any]) -> Config:
     """A run's config with these settings, for resuming it."""
     given, config = _tidied(values), run.config()
     if "preset" in given:  # the whole of it, or `default` would go unheard
-        usual = default_settings(given, config.is_battle)
-        given = dataclasses.asdict(Settings()) | usual | given
-        del given["preset"]
-    remember(given)
-    config = config.changed(given)
-    origins = _origins(str(run.folder))
-    opponents = [located(name, origins) for name in config.opponent]
-    require_trust(config.as_dict() | {"opponent": opponents}, run.folder)
-    return config
+        own = {"preset": given.pop("preset"), "env": config.env, "design": config.design}
+        usual = configure(own)
+        given = {field.name: getattr(usual, field.name) for field in dataclasses.fields(Settings)} | given
+    remember(code_in(given))
+    require_trust(saved_code(run.name), run.name)
+    return config.changed(given)
 
 
 def file_settings(file: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """The settings of a config file, under others. A run's own is no more trusted than the run."""
-    run = Run(file.parent)
-    is_a_runs = file.name.lower() == run.config_file.name and run.agent_file.exists()
-    overrides = _tidied(overrides)
-    if is_a_runs:
-        return trusted_settings(str(run.folder.absolute()), set(overrides)) | overrides
+    run, overrides = Run(file.parent), _tidied(overrides)
+    is_a_runs = run.agent_file.exists() or run.metrics_file.exists()
+    if is_a_runs and file.name.lower() == run.config_file.name:
+        return trusted_settings(run.name, overrides) | overrides
     return _tidied(read_settings(file)) | overrides
 
 
-def trusted_settings(name: str, unwanted: set[str] | frozenset[str] = frozenset()) -> dict[str, Any]:
-    """The settings of a saved agent or run, for use in a new run or a battle."""
-    values = {key: value for key, value in saved_settings(name).items() if key not in unwanted}
-    require_trust(values, name)
-    return values
-
-
-def saved_settings(name: str) -> dict[str, Any]:
-    """With names that lead to the run's files from any folder."""
-    config, origins = config_of(name), _origins(name)
-    return config.as_dict() | {"opponent": tuple(located(each, origins) for each in config.opponent)}
-
-
-def saved_code(name: str) -> list[Code]:
-    """All the code that a saved agent or run could execute from here."""
-    return list(code_in(saved_settings(name)))
-
-
-def _origins(name: str) -> dict[str, Any]:
-    if run_of(name) and not agent_file(name).exists():  # it was killed during its very first save
-        return {}
-    return dict(header_of(name).get("notes", {}).get("origins", {}))
-
-
 def _inherited(name: str, chosen: dict[str, Any]) -> dict[str, Any]:
-    theirs, source = trusted_settings(name, set(chosen)), config_of(name)
+    tank = {"design", "actions"}
+    replaced = set(chosen) | (tank if tank & set(chosen) else set())
+    theirs, source = trusted_settings(name, replaced), config_of(name)
     values = inherited_settings(source) | {key: theirs[key] for key in INHERITED_TASK if key in theirs}
     if chosen.get("rule", source.rule) != source.rule:
         del values["learning_rate"]  # which means something else under each rule
@@ -103,6 +85,5 @@ def _tidied(values: Mapping[str, Any]) -> dict[str, Any]:
         given["opponent"] = tuple(name for text in given["opponent"] for name in split_names(text))
     given |= {name: expand_home(given[name]) for name in ("init", "design", "robots") if name in given}
     # One length replaces the other. Given both, the run ends with whichever comes first.
-    return (
-        {"steps": MAX_STEPS} if given.get("rounds") else {"rounds": 0} if "steps" in given else {}
-    ) | given
+    other = {"steps": MAX_STEPS} if given.get("rounds") else {"rounds": 0} if "steps" in given else {}
+    return other | given

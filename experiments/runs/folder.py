@@ -37,6 +37,16 @@ class Run:
         return self.folder / "baselines.json"
 
     @property
+    def design_folder(self) -> Path:
+        """A copy, for reading, of the user's design that is in the checkpoint."""
+        return self.folder / "design"
+
+    @property
+    def name(self) -> str:
+        """As a player's name, which cannot be taken for a built-in one."""
+        return str(self.folder) if len(self.folder.parts) != 1 else f"./{self.folder}"
+
+    @property
     def fit_file(self) -> Path:
         """Each epoch's error, in a run made by `tankq fit`."""
         return self.folder / "fit.csv"

@@ -1,5 +1,6 @@
 """What a saved agent's name stands for: `champion`, a run folder, RUN@N, or an .npz file."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import Config, stored_config
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.names import CHAMPION_FILE, is_champion, split_step
+from tankq.experiments.runs.trust import Code, code_in, design_code, located, require_trust
 
 
 def run_of(name: str) -> Run | None:
@@ -43,6 +45,43 @@ def config_of(name: str) -> Config:
     saved = Checkpoint.read(agent_file(name))
     if "config" in saved.notes:
         return stored_config(saved.notes["config"])
-    problem = saved.problem
-    task = {"actions": problem.actions} if problem.actions else {"env": problem.env_id, "opponent": ()}
+    design = saved.problem.design
+    task = {"design": design.name} if design else {"env": saved.problem.env_id, "opponent": ()}
     return Config(**vars(saved.settings)).changed(task)
+
+
+def saved_settings(name: str) -> dict[str, Any]:
+    """Its config, with names that lead to its files from any folder, and to its own copy of its design."""
+    config, header = config_of(name), _any_header(name)
+    values = config.as_dict() | {
+        "opponent": tuple(located(each, _origins(header)) for each in config.opponent)
+    }
+    if config.is_battle and design_code(header.get("problem", {})):
+        values["design"] = name if Path(name).name != name else f"./{name}"
+    return values
+
+
+def trusted_settings(name: str, unwanted: Container[str] = ()) -> dict[str, Any]:
+    """The `saved_settings` that are wanted, if the code that they name is trusted."""
+    values = {key: value for key, value in saved_settings(name).items() if key not in unwanted}
+    require_trust(code_in(values), name)
+    return values
+
+
+def saved_code(name: str) -> list[Code]:
+    """All that resuming it could execute."""
+    header = _any_header(name)
+    agents = [header, *(origin for origin in _origins(header).values() if isinstance(origin, dict))]
+    return [
+        *code_in(saved_settings(name)),
+        *(code for agent in agents for code in design_code(agent.get("problem", {}))),
+    ]
+
+
+def _any_header(name: str) -> dict[str, Any]:
+    """A run that was killed during its very first save has none."""
+    return {} if run_of(name) and not agent_file(name).exists() else header_of(name)
+
+
+def _origins(header: dict[str, Any]) -> dict[str, Any]:
+    return dict(header.get("notes", {}).get("origins", {}))

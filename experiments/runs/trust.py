@@ -9,8 +9,9 @@ import contextlib
 import hashlib
 import importlib.util
 import json
+import pkgutil
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,45 +21,48 @@ from tankq.core.console import quoted
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.names import code_file, with_file
 
-_CODE = (".py", ".jar", ".class")
 Values = Mapping[str, Any]  # some or all of a config's settings
 
 
 class Code(NamedTuple):
-    """`contents` and `place` are digests."""
+    """`files` has the text or the digest of each by its name. `context` is what else decides what runs."""
 
     label: str
-    contents: str
+    files: Mapping[str, str]
+    context: Any = None
     place: str = ""
+
+    def _marks(self) -> list[Path]:
+        keys = [[self.files, self.context], *([self.place] if self.place else [])]
+        return [record_folder() / hashlib.sha256(json.dumps(key).encode()).hexdigest() for key in keys]
 
     @property
     def is_trusted(self) -> bool:
-        return any((record_folder() / mark).exists() for mark in (self.contents, self.place) if mark)
+        return any(map(Path.exists, self._marks()))
 
     def trust(self, *, with_edits: bool = False) -> None:
         record_folder().mkdir(parents=True, exist_ok=True)
-        for mark in filter(None, (self.contents, self.place if with_edits else "")):
-            (record_folder() / mark).touch()
+        for mark in self._marks()[: None if with_edits else 1]:
+            mark.touch()
 
 
 def record_folder() -> Path:
     return platformdirs.user_data_path("tankq", appauthor=False) / "trusted"
 
 
-def remember(values: Values) -> None:
-    """Note the code in settings that the user has given. Without a record, it has to be named each time."""
+def remember(named: Iterable[Code]) -> None:
+    """Note code that the user has named. Where no record can be kept, it has to be named each time."""
     with contextlib.suppress(OSError):
-        for code in code_in(values):
+        for code in named:
             code.trust(with_edits=True)
 
 
-def require_trust(values: Values, source: str | Path) -> None:
-    """Refuse settings that were read from a saved run, if they would execute code that is not trusted."""
-    found = list(code_in(values))
+def require_trust(needed: Iterable[Code], source: str | Path) -> None:
+    found = list(needed)
     if unknown := dict.fromkeys(code.label for code in found if not code.is_trusted):
         raise TankqError(
-            f"{source} would run code that you have not named or trusted on this machine: "
-            f"{', '.join(unknown)}. Read it, and if it is safe, run `tankq trust {quoted(source)}`."
+            f"{source} would run code that you have not named or trusted: {', '.join(unknown)}. "
+            f"Read it with `tankq trust {quoted(source)} --show`, and allow it by leaving out --show."
         )
     with contextlib.suppress(OSError):
         for code in found:
@@ -67,27 +71,39 @@ def require_trust(values: Values, source: str | Path) -> None:
 
 def located(name: str, origins: Values) -> str:
     """A name with a relative path, as it leads to the trusted file that it stood for when the run began."""
-    origin = origins.get(name)
-    if not isinstance(origin, str) or not (file := code_file(name)) or Path(origin) == file.absolute():
+    origin, file = origins.get(name), code_file(name)
+    if not (isinstance(origin, str) and file and Path(origin) != file.absolute() and Path(origin).exists()):
         return name
     there = with_file(name, origin)
-    is_usable = Path(origin).exists() and all(code.is_trusted for code in code_in({"opponent": [there]}))
-    return there if is_usable else name
+    return there if all(code.is_trusted for code in code_in({"opponent": [there]})) else name
+
+
+def design_code(problem: Values) -> list[Code]:
+    """The user's design in a saved agent's problem, if it has one."""
+    sources = (problem.get("design") or {}).get("sources")
+    return [_design(sources)] if sources else []
 
 
 def code_in(values: Values) -> Iterator[Code]:
-    """A file that is not there is left out, since it cannot run."""
+    """What settings name. A file that is not there is left out, since it cannot run."""
     for name in values.get("opponent", ()):
         if (file := code_file(name)) and file.exists():
             yield _program(name, file)
     if values.get("robots") and Path(values["robots"]).exists():
         yield _program(values["robots"], Path(values["robots"]))
+    design = Path(values.get("design", ""))
+    if design.is_file() and design.suffix != ".npz":
+        yield _design(_read_sources(design))
     module = values.get("env", "").rpartition(":")[0]
     if module not in ("", "tankq.env") and (file := _module_file(module.partition(".")[0])):
         yield _program(values["env"], file)
-    arguments = list(values.get("env_kwargs", ()))
-    if any(re.search(r'"[^"]*[.:/\\]', argument) for argument in arguments):  # a path or a module, perhaps
-        yield Code(f"env_kwargs {' '.join(arguments)}", _digest(arguments))
+    arguments = " ".join(values.get("env_kwargs", ()))
+    if any(re.search(r"[.:/\\]", text) for text in re.findall(r'"(?:\\.|[^"])*"', arguments)):
+        yield Code(f"env_kwargs {arguments}", {}, arguments)  # a path or a module, perhaps
+
+
+def _design(sources: Mapping[str, str]) -> Code:
+    return Code(f"the design {next(iter(sources))}", sources)
 
 
 def _module_file(name: str) -> Path | None:
@@ -102,17 +118,20 @@ def _module_file(name: str) -> Path | None:
 
 def _program(label: str, path: Path) -> Code:
     entry = with_file(label, "")
-    if path.is_dir():
-        files = {
-            file.relative_to(path).as_posix(): file
-            for file in path.rglob("*")
-            if file.suffix.lower() in _CODE
-        }
-    else:
-        files = {file.name: file for file in (path.parent.glob("*.py") if path.suffix == ".py" else [path])}
-    contents = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files.items()}
-    return Code(label, _digest([entry, contents]), _digest([entry, str(path.resolve())]))
+    place = f"{path.resolve()}{entry}"
+    if path.suffix.lower() == ".py" and path.is_file():
+        # Its folder is searched for imports, so a new module there could stand in for a missing library.
+        neighbours = sorted(module.name for module in pkgutil.iter_modules([str(path.parent.absolute())]))
+        return Code(label, _read_sources(path), [entry, neighbours], place)
+    inside = (file for file in sorted(path.rglob("*")) if file.suffix.lower() in (".py", ".jar", ".class"))
+    files = {
+        file.relative_to(path.parent).as_posix(): file for file in ([path] if path.is_file() else inside)
+    }
+    digests = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files.items()}
+    return Code(label, {name: f"SHA-256 {digest}" for name, digest in digests.items()}, entry, place)
 
 
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+def _read_sources(file: Path) -> dict[str, str]:
+    from tankq.env.robot.designs.sources import read_sources
+
+    return read_sources(file)

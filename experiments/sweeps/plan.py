@@ -49,7 +49,7 @@ class Sweep:
             for name, values in grid.items():
                 if not isinstance(values, list) or not values:
                     raise TankqError(f"{name} in [grid] is {values!r}: give a list of values, like [1, 2].")
-            if strays := top.keys() & Config().as_dict().keys():
+            if strays := top.keys() & Config().as_dict().keys() - {"rounds"}:
                 raise TankqError(f"{min(strays)} is a setting of a run: put it under [settings] or [grid].")
             for name, value in top.items():
                 if isinstance(value, dict):

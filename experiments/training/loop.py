@@ -6,21 +6,22 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from tankq.agent.agent import Agent
-from tankq.agent.checkpoint import Checkpoint
+from tankq.agent.checkpoint import Checkpoint, described
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
-from tankq.experiments.players import load_agent
-from tankq.experiments.runs.config import Config, stored_config
+from tankq.env.robot.designs import write_design
+from tankq.experiments.players import load_saved_design
+from tankq.experiments.runs.config import BATTLE_SETTINGS, Config, stored_config
 from tankq.experiments.runs.folder import ROUND_LOG, Run
 from tankq.experiments.runs.metrics import RoundLog, Row, metrics_csv
 from tankq.experiments.runs.saved import agent_file
-from tankq.experiments.runs.trust import remember
+from tankq.experiments.runs.trust import code_in, design_code, remember
 from tankq.experiments.training.schedule import SNAPSHOTS, next_multiple, next_report
 from tankq.experiments.training.tasks import BattleTask, GymTask
 
@@ -70,9 +71,9 @@ class Training:
     def __exit__(self, *_: object) -> None:
         self._envs.close()
 
-    def _set_up(self, origins: dict[str, Any]) -> None:
+    def _set_up(self, resumed: Checkpoint | None = None) -> None:
         self.task = (
-            BattleTask(self.config, self._envs, self.copies, origins)
+            BattleTask(self.config, self._envs, self.copies, resumed)
             if self.config.is_battle
             else GymTask(self.config, self._envs)
         )
@@ -80,11 +81,12 @@ class Training:
         self.agent = Agent(self.task.env, self.config.seed, settings=self.config)
 
     def _begin(self) -> None:
-        self._set_up({})
-        remember(self.config.as_dict())
+        self._set_up()
+        remember([*code_in(self.config.as_dict()), *design_code(self.agent.problem.to_json())])
         if name := self.config.init:
             file = agent_file(str(self.copies.get(name, name)))
-            source = load_agent(name, file)
+            source = Agent.load(file)
+            source.name = name
             self.agent.start_from(source)
             for past in self.task.past_selves:
                 past.copy_weights_from(source)
@@ -102,7 +104,8 @@ class Training:
                 f"{file} holds an agent, but no training to resume: start a run from it with --init."
             ) from error
         _refuse_changes(before, self.config)
-        self._set_up(saved.notes.get("origins", {}))
+        self._load_designs(saved, run)
+        self._set_up(saved)
         self.task.restore(saved.arrays, file)
         self.agent.restore(saved, file)
         made = {"steps": self.agent.steps, "rounds": self.agent.episodes}
@@ -115,6 +118,12 @@ class Training:
         for unit, count in made.items():
             if 0 < getattr(self.config, unit) < count:
                 raise TankqError(f"The run has already made {count:,} {unit}: give --{unit} at least that.")
+
+    def _load_designs(self, saved: Checkpoint, run: Run) -> None:
+        """Those in the checkpoint are not what the config names, so the caller has not vouched for them."""
+        opponents = [each for each in saved.notes.get("origins", {}).values() if isinstance(each, dict)]
+        for problem in (saved.problem, *(described(each)[1] for each in opponents)):
+            load_saved_design(problem, run.name)
 
     @property
     def share_done(self) -> float:
@@ -138,6 +147,8 @@ class Training:
         self.warm_up()
         if not run.agent_file.exists():
             self.save(run)
+        if (design := self.agent.problem.design) and design.sources and not run.design_folder.exists():
+            write_design(design, run.design_folder)
         if self.baselines:
             replace_files({run.baselines_file: json.dumps(self.baselines, indent=1).encode()})
         self._save_due = time.perf_counter() + SAVE_SECONDS
@@ -251,9 +262,9 @@ class Training:
 
 
 def _refuse_changes(before: Config, now: Config) -> None:
-    free = RESUMABLE_CHANGES if before.is_battle else (*RESUMABLE_CHANGES, "opponent")  # the env's own
+    free = RESUMABLE_CHANGES if before.is_battle else (*RESUMABLE_CHANGES, *BATTLE_SETTINGS)  # the env's own
     for name, value in now.as_dict().items():
-        if name not in free and value != getattr(before, name):
+        if name not in free and value not in (None, getattr(before, name)):
             raise TankqError(
                 f"{name} cannot change in a resumed run, where it is {getattr(before, name)!r}: "
                 "leave it as it was, or start a new run from these weights with --init."

@@ -12,10 +12,10 @@ from typing import Any
 
 from tankq.agent.agent import Agent
 from tankq.agent.policy import Policy
+from tankq.env.gym_env import TankBattle
 from tankq.env.players import GROUPS, Opponent, Player, mix, name_of
-from tankq.env.robot.actions import TICKS_PER_STEP
 from tankq.env.rules import ROUNDS_PER_BATTLE
-from tankq.experiments.evaluation.baselines import design_of, score_baselines
+from tankq.experiments.evaluation.baselines import score_baselines
 from tankq.experiments.evaluation.battles import MONITOR_SERIES, sample, weighted_means
 from tankq.experiments.evaluation.episodes import Episode, battle_tally, episodes
 from tankq.experiments.evaluation.result_cache import cached
@@ -40,9 +40,9 @@ def steps_per_row(config: Config, round_steps: int) -> float:
 class BattleMonitor:
     """`env` is a battle against the same opponents, for the probes."""
 
-    def __init__(self, config: Config, opponents: Sequence[Opponent], env: Env) -> None:
+    def __init__(self, config: Config, opponents: Sequence[Opponent], env: TankBattle) -> None:
         self.config, self.opponents, self.env = config, opponents, env
-        round_steps = USUAL_ROUND_TICKS // TICKS_PER_STEP
+        round_steps = max(USUAL_ROUND_TICKS // env.design.ticks, 1)
         self.steps = steps_per_row(config, round_steps)
         affordable = min(max(round(BATTLE_SHARE * self.steps / round_steps), MIN_ROUNDS), MAX_ROUNDS)
         self.rounds = affordable if config.eval_rounds == AUTOMATIC else config.eval_rounds
@@ -70,7 +70,7 @@ class BattleMonitor:
         options = self.config.match_options
         return cached(
             lambda: score_baselines(agent, self.opponents, self.rounds, self.measure, **options),
-            ["monitor", design_of(agent), self.rounds, options],
+            ["monitor", agent.design.to_json(), self.rounds, options],
             self.opponents,
         )
 

@@ -6,31 +6,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tankq.agent.checkpoint import describe, described, fill
+from tankq.agent.checkpoint import Checkpoint, describe, described, fill
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
 from tankq.env.gym_env import TankBattle
 from tankq.env.players import Opponent, name_of
-from tankq.experiments.players import find_entries
+from tankq.env.robot.designs import find_design
+from tankq.experiments.players import find_entries, named_design
 from tankq.experiments.players.envs import Env, make_env, restore_wrappers, wrapper_state
-from tankq.experiments.runs.config import REWARD_SETTINGS, Config, Task
+from tankq.experiments.runs.config import BATTLE_SETTINGS, REWARD_SETTINGS, Config, Task
 from tankq.experiments.runs.names import code_file, is_self
 from tankq.experiments.runs.trust import located
 from tankq.experiments.training.monitors import BattleMonitor, EpisodeMonitor
 
 PAST_SELVES = 4
 SELF_PLAY_YARDSTICK = "rivals"
-BATTLE_ARGUMENTS = ("max_ticks",)  # the others have settings of their own
-BATTLE_ONLY = ("battles", "robots", "actions", *REWARD_SETTINGS)
+# A config of format 1 has these whatever its env.
+_FORMAT_1 = {"reward_lead": 1, "reward_dealt": 0, "reward_taken": 0, "reward_result": 2}
 
 
 class BattleTask:
     """`past_selves` are the policies behind the opponent `self`, and `frozen` adds the saved opponents.
 
-    A resumed run passes back the `origins` of its opponents, so it meets the same ones even if they have
-    moved or trained on, or it is resumed from another folder. `envs` closes what is opened here.
+    A resumed run has its design and the `origins` of its opponents from its checkpoint, so it meets the same
+    ones even if they have moved or trained on. `envs` closes what is opened here.
     """
 
     def __init__(
@@ -38,14 +39,16 @@ class BattleTask:
         config: Config,
         envs: contextlib.ExitStack,
         copies: Mapping[str, Path],
-        origins: Mapping[str, Any],
+        resumed: Checkpoint | None = None,
     ) -> None:
-        if strange := set(config.env_arguments) - set(BATTLE_ARGUMENTS):
-            raise TankqError(
-                f"The battle takes no {min(strange)} from env_kwargs, only {' and '.join(BATTLE_ARGUMENTS)}: "
-                "see `tankq train --help` for its other settings."
-            )
-        self.config, self.copies, self.origins = config, copies, dict(origins)
+        _check_battle_settings(config)
+        self.copies = copies
+        self.origins: dict[str, Any] = dict(resumed.notes.get("origins", {})) if resumed else {}
+        if resumed and resumed.problem.design:
+            self.design = find_design(resumed.problem.design)
+        else:
+            self.design = named_design(config.design or config.actions, copies.get(config.design))
+        self.config = config = config.changed(_reward_settings({**self.design.rewards, **config.rewards}))
         self.past_selves: list[Policy] = []
         self.frozen: dict[str, Policy] = {}
         found = {name: self._entries(name) for name in dict.fromkeys(config.opponent)}
@@ -61,8 +64,8 @@ class BattleTask:
             probed = envs.enter_context(self._battle(self.steady_opponents, 1))
             self.monitor = BattleMonitor(config, self.steady_opponents, probed)
 
-    def _battle(self, opponents: list[Opponent], battles: int) -> Env:
-        return TankBattle(opponents, self.config.actions, battles=battles, **self.config.match_options)
+    def _battle(self, opponents: list[Opponent], battles: int) -> TankBattle:
+        return TankBattle(opponents, design=self.design, battles=battles, **self.config.match_options)
 
     def _entries(self, name: str) -> list[Opponent]:
         origin, copy = self.origins.get(name), self.copies.get(name)
@@ -78,7 +81,7 @@ class BattleTask:
         ]
 
     def _selves(self) -> list[Opponent]:
-        problem = Problem.battle(self.config.actions)
+        problem = Problem.battle(self.design)
         for slot in range(len(self.past_selves), PAST_SELVES):
             self.past_selves.append(Policy(self.config, problem, self.config.seed, f"self-{slot}"))
             self.frozen[f"self-{slot}"] = self.past_selves[slot]
@@ -104,18 +107,17 @@ class BattleTask:
 
 
 class GymTask:
-    """Any other env. Its `config` names the env's own opponents: none, unless it is a wrapped battle."""
+    """Any other env. Its `config` has the env's own opponents and rules, if it is a wrapped battle."""
 
     def __init__(self, config: Config, envs: contextlib.ExitStack) -> None:
-        for name in BATTLE_ONLY:
-            if getattr(config, name) != getattr(Task, name):
-                raise _battle_only(name, config)
         self.env = envs.enter_context(make_env(config.env, **config.env_arguments))
-        core = self.env.unwrapped
-        met = tuple(map(name_of, core.match.opponents)) if isinstance(core, TankBattle) else ()
-        if config.opponent not in (Task.opponent, (), met):
-            raise _battle_only("opponent", config)
-        self.config = config.changed({"opponent": met})
+        real = _settings_of(self.env)
+        for name in BATTLE_SETTINGS:
+            if getattr(config, name) not in (getattr(Task, name), _FORMAT_1.get(name), real.get(name)):
+                raise TankqError(
+                    f"The setting {name} is for the tank battle, not {config.env}: leave it out."
+                )
+        self.config = config.changed(dict.fromkeys(REWARD_SETTINGS) | real)
         self.origins: dict[str, Any] = {}
         self.past_selves: list[Policy] = []
         self.monitor = None
@@ -133,5 +135,25 @@ class GymTask:
         restore_wrappers(self.env, arrays)
 
 
-def _battle_only(name: str, config: Config) -> TankqError:
-    return TankqError(f"The setting {name} is for the tank battle, not {config.env}: leave it out.")
+def _settings_of(env: Env) -> dict[str, Any]:
+    if not isinstance(env.unwrapped, TankBattle):
+        return {"opponent": ()}
+    match = env.unwrapped.match
+    *field, cooling_rate = match.arena
+    weights = _reward_settings({**match.robot.rewards, **match.rewards})
+    opponents = tuple(map(name_of, match.opponents))
+    return weights | {"opponent": opponents, "field": tuple(field), "cooling_rate": cooling_rate}
+
+
+def _reward_settings(weights: Mapping[str, float]) -> dict[str, Any]:
+    return {name: weight for term, weight in weights.items() if (name := f"reward_{term}") in REWARD_SETTINGS}
+
+
+def _check_battle_settings(config: Config) -> None:
+    if config.design and config.actions != Task.actions:
+        raise TankqError("A design chooses its own actions: leave out --actions or --design.")
+    if others := set(config.env_arguments) - {"max_ticks"}:
+        raise TankqError(
+            f"From env_kwargs the battle takes only max_ticks, not {min(others)}: "
+            "see `tankq train --help` for its other settings."
+        )

@@ -8,7 +8,7 @@ from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.defaults import configure, file_settings
 
 CLEAN = 'hidden = 8\nlearning_rate = 0.05\nrule = "momentum"\nopponent = ["walls"]\n'
-NUMBERS = [field.name for field in dataclasses.fields(Config) if field.type in (int, float)]
+NUMBERS = [field.name for field in dataclasses.fields(Config) if field.type in (int, float, float | None)]
 
 
 @pytest.fixture

@@ -116,6 +116,10 @@ def other_value(field, value):
         return [f"--no-{flag}" if value else f"--{flag}"]
     if get_origin(field.type) is Literal:
         return [f"--{flag}", next(choice for choice in get_args(field.type) if choice != value)]
+    if field.type == float | None:
+        return [f"--{flag}", 7]
+    if field.name == "field":
+        return ["--field", "900x900"]
     if field.type in (int, float):
         return [f"--{flag}", value + 1 if field.type is int else value / 2 + 0.001]
     return [

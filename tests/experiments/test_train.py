@@ -29,7 +29,9 @@ def test_a_run_folder_has_everything_and_train_says_what_next(cli):
     outcome = cli.train("--opponent", "circler", "--steps", 30_500, "--eval-rounds", 5)
     run = Run.open("runs/circler-1")
     assert f"tankq watch {run.folder}" in outcome.out
-    assert run.config() == configure({"opponent": "circler", "steps": 30_500, "eval_rounds": 5})
+    chosen = {"opponent": "circler", "steps": 30_500, "eval_rounds": 5}
+    weights = {f"reward_{term}": weight for term, weight in find_player(run.name).robot.rewards.items()}
+    assert run.config() == configure(chosen).changed(weights)
     metrics = run.metrics()
     assert metrics["step"] == sorted(set(metrics["step"]))
     assert metrics["step"][-1] == Agent.load(run.folder).steps == 30_500

@@ -24,13 +24,19 @@ class Flags:
     """Play greedy rounds on seeds that training never uses, beside random and the best fixed action."""
 
     player: tyro.conf.Positional[str]
-    """A run folder, champion, random, fixed:N, a robot's name, FILE.py:NAME, a jar or a Java class."""
+    """A run, RUN@N, champion, random, fixed:N, a robot's name, FILE.py:NAME, a jar or a Java class."""
     opponent: tuple[str, ...] = ()
     """Players, folders of jars, or the groups samples, rivals and holdouts. By default a run's own."""
     rounds: int | None = None
     """Per opponent, in battles of 35. By default 1,000, or 35 in Robocode, or 100 episodes of another env."""
     seed: int = 0
     """Picks the rounds."""
+    design: str = ""
+    """For the players random and fixed:N: FILE.py, a built-in design, or a run whose design to use."""
+    field: tuple[int, int] | None = None
+    """The field's width and height. By default a run's own, or else 800 600."""
+    cooling_rate: float | None = None
+    """The heat that a gun loses in each tick. By default a run's own, or else 0.1."""
     engine: Literal["sim", "robocode"] = "sim"
     """The simulator, or headless Robocode. Java robots always play in Robocode."""
     robots: Path | None = None
@@ -66,37 +72,61 @@ def main(arguments: list[str]) -> None:
 
 def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
     from tankq.agent.agent import Agent
-    from tankq.experiments.players import find_player, find_players, names_java, usual_opponents
+    from tankq.experiments import players
 
-    player = find_player(flags.player, robots=flags.robots)
-    if isinstance(player, Agent) and (player.problem.actions is None or player.problem.altered_by):
+    run = players.run_of(flags.player)
+    design = players.named_design(flags.design or "tactical")
+    player = players.find_player(flags.player, design, flags.robots)
+    if flags.design and getattr(player, "robot", None) is not design:
+        raise TankqError(f"--design is for random and fixed:N, and {flags.player} has its own: leave it out.")
+    if isinstance(player, Agent) and _needs_own_env(player, flags):
         return _on_own_env(player, flags)
-    in_robocode = flags.engine == "robocode" or names_java(flags.player)
-    names = flags.opponent or (("samples",) if in_robocode else usual_opponents(flags.player))
-    opponents = find_players(names, robots=flags.robots)
-    if in_robocode or any(map(names_java, names)):
+
+    in_robocode = flags.engine == "robocode" or players.names_java(flags.player)
+    names = flags.opponent or (("samples",) if in_robocode else players.usual_opponents(flags.player))
+    own_robots = Path(run.config().robots) if run and run.config().robots and not flags.opponent else None
+    opponents = players.find_players(names, robots=flags.robots or own_robots)
+    given = {"field": flags.field, "cooling_rate": flags.cooling_rate}
+    arena = players.usual_arena(flags.player) | {
+        name: value for name, value in given.items() if value is not None
+    }
+    if in_robocode or any(map(players.names_java, names)):
         from tankq.experiments.robocode.judge import judged_rows
 
-        rounds = flags.rounds or DEFAULT_ROUNDS["robocode"]
+        options = {name: arena[name] for name in given if name in arena}
+        options |= {"workers": flags.workers, "time_limit": flags.time_limit}
         return judged_rows(
-            player, opponents, rounds, flags.seed, workers=flags.workers, time_limit=flags.time_limit
+            player, opponents, flags.rounds or DEFAULT_ROUNDS["robocode"], flags.seed, **options
         )
-    return _in_simulator(player, opponents, flags)
+    return _in_simulator(player, opponents, flags, arena)
 
 
-def _in_simulator(player: Any, opponents: list[Any], flags: Flags) -> Iterator[dict[str, Any]]:
+def _in_simulator(
+    player: Any, opponents: list[Any], flags: Flags, arena: dict[str, Any]
+) -> Iterator[dict[str, Any]]:
     from tankq.env.players import mix
     from tankq.experiments.evaluation.baselines import compare
 
     for opponent in mix(opponents)[0]:  # each once, and all checked before any is played
-        yield compare(player, opponent, flags.rounds or DEFAULT_ROUNDS["sim"], flags.seed)
+        yield compare(player, opponent, flags.rounds or DEFAULT_ROUNDS["sim"], flags.seed, **arena)
+
+
+def _needs_own_env(agent: Any, flags: Flags) -> bool:
+    """A battle whose wrapper changes only the reward is the plain one, if its opponents have names."""
+    from tankq.env.players import is_built_in
+    from tankq.experiments.players import run_of
+
+    if agent.problem.design is None or agent.problem.altered_by:
+        return True
+    run = None if flags.opponent else run_of(flags.player)
+    return bool(run and not run.config().is_battle and not all(map(is_built_in, run.config().opponent)))
 
 
 def _on_own_env(agent: Any, flags: Flags) -> Iterator[dict[str, Any]]:
     from tankq.experiments.evaluation.episodes import compare_returns
     from tankq.experiments.players.envs import open_env
 
-    if flags.opponent or flags.engine == "robocode":
+    if flags.opponent or flags.field or flags.cooling_rate or flags.engine == "robocode":
         raise TankqError(
             f"{flags.player} was made for {agent.problem}, not the plain battle: give another player."
         )
