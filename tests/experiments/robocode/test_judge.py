@@ -95,6 +95,11 @@ def test_it_fights_on_other_fields(fight, field):
     assert sum(result["score"] > 120 for result in rounds) >= 3  # by shooting, and not by outlasting
 
 
+def test_it_finds_a_sitting_duck_on_the_largest_field(fight):
+    rounds = fight(["sample.SittingDuck"], 3, field=(5000, 5000))
+    assert all(result["outcome"] == 1 and result["dealt"] > 0 for result in rounds)
+
+
 def test_in_a_melee_it_takes_on_one_enemy_after_another(fight, champion_jar):
     survival, most_of_the_damage = 3 * 60, 280
     assert all(result["score"] > survival + most_of_the_damage for result in fight(["mine.Idler"] * 3, 3))

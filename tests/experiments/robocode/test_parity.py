@@ -60,13 +60,12 @@ CASES = {
     "large": (untrained(q_function="flat", activation="relu", hidden=1024), "spinbot", 1, {}),
     "table": (untrained(preset="table"), "walls", 1, {}),
     "raw": (untrained("raw"), "ramfire", 2, {}),
-    "simple": (untrained("simple"), "tracker", 1, {}),
     "simple_table": (untrained("simple", q_function="table"), "tracker", 1, {}),
     "own_design": (lambda: built_in("random", HERE / "odd_tank.py")[0], "ramfire", 3, {}),
     "fixed": (lambda: find_player("fixed:12"), "sittingduck", 1, {"field": (3000, 3000)}),
-    "random": (lambda: find_player("random"), "crazy", 1, {}),
     "surfer": (lambda: find_player("surfer"), "guesser", 2, {}),
-    "guesser": (lambda: find_player("guesser"), "circler", 1, {}),
+    "duel": (untrained("duel"), "guesser", 2, {}),
+    "master": (lambda: find_player("master"), "surfer", 2, {}),
 }
 compiled_tick = entry(play_tick)
 
