@@ -46,9 +46,9 @@ def features_of(policy: Policy, levels: int = 1) -> list[Feature]:
     else:
         axes = [axis._replace(levels=axis.levels or levels) for axis in axes_of(problem.observation_space)]
         axes = [axes[place] for place in policy.input_places] if problem.features else axes
-    if not problem.features:
+    if not (design := problem.design):
         return [Feature(f"x{number}", axis) for number, axis in enumerate(axes)]
-    return [Feature(problem.features[axis.place], axis) for axis in axes]
+    return [Feature(design.features[axis.place], axis, design.ranges[axis.place]) for axis in axes]
 
 
 def branches_of(policy: Policy) -> dict[str, tuple[str, ...]]:

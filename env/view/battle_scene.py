@@ -4,6 +4,7 @@ import pygame
 
 from tankq.env.match import Match
 from tankq.env.players import name_of
+from tankq.env.seat import Seat
 from tankq.env.view import scoreboard
 from tankq.env.view.colours import FAINT, FIRE, PANEL, SEATS, TEXT, Colour
 from tankq.env.view.field import FINALE_TICKS, Field
@@ -11,7 +12,8 @@ from tankq.env.view.overlay import draw_key, draw_marks
 from tankq.env.view.panel import draw_panel
 from tankq.env.view.pen import banner, new_canvas, write
 from tankq.env.view.scene import PANEL_WIDTH, SIZE, Scene, ValueTrace, steps_note
-from tankq.env.view.seat import SeatView
+from tankq.env.view.seat import decision_of, has_values, values_of
+from tankq.env.view.senses import marks_of
 
 VERDICT_DELAY = 24  # ticks, so that the explosion is seen first
 TRACE_TICKS, TRACE_EVERY = 600, 4
@@ -32,8 +34,7 @@ class BattleScene(Scene):
             match, self.canvas.subsurface(0, scoreboard.HEIGHT, width, height - scoreboard.HEIGHT)
         )
         self._panel = None if half else self.canvas.subsurface(width, 0, PANEL_WIDTH, height)
-        self.seats = [SeatView(match, index) for index in range(2)]
-        self._traces = [ValueTrace(TRACE_TICKS // TRACE_EVERY) for _ in self.seats]
+        self._traces = [ValueTrace(TRACE_TICKS // TRACE_EVERY) for _ in match.seats]
         self._keys: list[dict[str, Colour]] = [{}, {}]  # a line stays once it has been needed
 
     @property
@@ -54,25 +55,22 @@ class BattleScene(Scene):
         if self.decided:
             self.field.linger()
             return
-        for seat, trace in zip(self.seats, self._traces, strict=True) if self._panel else ():
-            seat.read()
-            if self.field.now % TRACE_EVERY == 0 and (best := seat.best_value) is not None:
-                trace.add(best)
         _, *ends = self.match.step(ticks=1)
         self.field.notice()
+        if self._panel and self.field.now % TRACE_EVERY == 1:
+            for seat in filter(has_values, self.match.seats):
+                self._traces[seat.index].add(float(values_of(seat).max()))
         self.decided = any(ends)
         if self.decided:
             self.standing.add(self.match)
 
     def draw(self, overlay: bool = False, other_seat: bool = False) -> pygame.Surface:
         """The panel and the overlay are of the seat that has most to show, unless the other is asked for."""
-        seat = sorted(self.seats, key=lambda seat: (seat.has_values, seat.has_actions), reverse=True)[
-            other_seat
-        ]
+        seat = sorted(self.match.seats, key=lambda seat: (not has_values(seat), not seat.design))[other_seat]
         field = self.field
         field.draw()
         if overlay and not self.decided:
-            self._keys[seat.index] |= draw_marks(field.canvas, field.camera, seat.marks(), seat.index)
+            self._keys[seat.index] |= draw_marks(field.canvas, field.camera, marks_of(seat, field.world.tanks[seat.index]), seat.index)
             draw_key(field.canvas, self._keys[seat.index])
         if field.lingered >= VERDICT_DELAY:
             outcome = self.match.result()["outcome"]
@@ -83,15 +81,15 @@ class BattleScene(Scene):
             self._draw_panel(self._panel, seat, overlay)
         return self.canvas
 
-    def _draw_panel(self, panel: pygame.Surface, seat: SeatView, overlay: bool) -> None:
-        if seat.has_actions:
+    def _draw_panel(self, panel: pygame.Surface, seat: Seat, overlay: bool) -> None:
+        if decision := decision_of(self.match, seat, overlay):
             chart = self.chart or self._traces[seat.index].chart()
-            draw_panel(panel, seat.decision, steps_note(seat.player), SEATS[seat.index], chart, overlay)
+            draw_panel(panel, decision, steps_note(seat.player), SEATS[seat.index], chart, overlay)
             return
         panel.fill(PANEL)
         x, y = panel.get_rect().center
         write(
-            panel, name_of(seat.player), 26, SEATS[seat.index], bold=True, room=2 * x - 32, midbottom=(x, y)
+            panel, name_of(self.match.players[seat.index]), 26, SEATS[seat.index], bold=True, room=2 * x - 32, midbottom=(x, y)
         )
         write(panel, "has no Q-values to show", 22, FAINT, midtop=(x, y + 6))
 

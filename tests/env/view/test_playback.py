@@ -11,6 +11,7 @@ from tankq.env.view.battle_scene import BattleScene
 from tankq.env.view.keyboard import Human
 from tankq.env.view.playback import Playback
 from tankq.env.view.scoreboard import HEIGHT, Standing
+from tankq.env.view.seat import decision_of
 from tankq.env.view.window import pygame
 
 
@@ -86,7 +87,7 @@ def test_the_panel_has_the_action_being_held_by_either_seat(actions, seat):
     scene = scene_of(*((agent, script) if seat == 0 else (script, agent)))
     for _ in range(50):
         scene.tick()
-        decision = scene.seats[seat].decision
+        decision = decision_of(scene.match, scene.match.seats[seat], False)
         assert decision.action == decision.values.argmax()
 
 
