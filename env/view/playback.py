@@ -1,5 +1,8 @@
 """Scenes in a window, with keys to pause, step, skip and look inside."""
 
+import contextlib
+from collections.abc import Callable, Iterable
+
 import pygame
 
 from tankq.env.view import keyboard
@@ -28,6 +31,16 @@ class Playback:
         self.speed = HUMAN_SPEED if human else 1.0
         self.paused, self.overlay, self.other_seat = False, overlay, False
         self._frame = new_canvas((0, 0))
+
+    def play_all(self, scenes: Iterable[Scene], report: Callable[[str], object]) -> None:
+        """Show scenes until they end or the window is closed, and report each result."""
+        with contextlib.closing(self.window):
+            for scene in scenes:
+                self.play(scene)
+                if scene.decided:
+                    report(scene.summary)
+                if self.window.closed:
+                    break
 
     def play(self, scene: Scene) -> None:
         """Show a round until it is over or the window is closed."""

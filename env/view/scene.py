@@ -6,9 +6,11 @@ from collections import deque
 import pygame
 
 from tankq.env.view.chart import Chart
-from tankq.env.view.pen import number
+from tankq.env.view.colours import FIRE
+from tankq.env.view.pen import new_canvas, number, write
 
-SIZE, PANEL_WIDTH = (1280, 680), 480
+SIZE, PANEL_WIDTH, HEADER_HEIGHT = (1280, 680), 480, 80
+HALF_SIZE, CAPTION_HEIGHT = (636, 557), 53  # of a scene that is shown beside another, and above it
 TICKS_PER_SECOND = 60
 
 
@@ -36,6 +38,47 @@ class Scene(ABC):
 
     @abstractmethod
     def draw(self, overlay: bool = False, other_seat: bool = False) -> pygame.Surface: ...
+
+
+class PlayerScene(Scene):
+    """One player's canvas: a `header` over the `stage`, and unless it is only a `half`, a `panel`."""
+
+    def __init__(self, player: object, half: bool) -> None:
+        self.player = player
+        self.canvas = canvas = new_canvas(HALF_SIZE if half else SIZE)
+        width, height = HALF_SIZE if half else (SIZE[0] - PANEL_WIDTH, SIZE[1])
+        self.header = canvas.subsurface(0, 0, width, HEADER_HEIGHT)
+        self.stage = canvas.subsurface(0, HEADER_HEIGHT, width, height - HEADER_HEIGHT)
+        self.panel = None if half else canvas.subsurface(width, 0, PANEL_WIDTH, height)
+
+
+class SideBySide(Scene):
+    """Two players in the same round."""
+
+    def __init__(self, left: PlayerScene, right: PlayerScene) -> None:
+        self.halves, self.rate = (left, right), left.rate
+        self.canvas = new_canvas((SIZE[0], HALF_SIZE[1] + CAPTION_HEIGHT))
+        for half, x in zip(self.halves, (SIZE[0] // 4, 3 * SIZE[0] // 4), strict=True):
+            caption = steps_note(half.player).capitalize()
+            write(self.canvas, caption, 30, FIRE, bold=True, center=(x, CAPTION_HEIGHT // 2 + 2))
+
+    @property
+    def over(self) -> bool:
+        return all(half.over for half in self.halves)
+
+    @property
+    def summary(self) -> str:
+        return "\n".join(half.summary for half in self.halves)
+
+    def tick(self) -> None:
+        for half in self.halves:
+            half.tick()
+        self.decided = all(half.decided for half in self.halves)
+
+    def draw(self, overlay: bool = False, other_seat: bool = False) -> pygame.Surface:
+        for half, left in zip(self.halves, (0, SIZE[0] - HALF_SIZE[0]), strict=True):
+            self.canvas.blit(half.draw(overlay, other_seat), (left, CAPTION_HEIGHT))
+        return self.canvas
 
 
 class ValueTrace:

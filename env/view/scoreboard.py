@@ -10,7 +10,7 @@ from tankq.env.players import name_of
 from tankq.env.view.colours import FAINT, PANEL, SEATS
 from tankq.env.view.pen import bar, write
 
-HEIGHT, MARGIN, MIDDLE_WIDTH = 80, 14, 150
+MARGIN, MIDDLE_WIDTH = 14, 150
 
 
 @dataclass

@@ -33,4 +33,6 @@ def decision_of(match: Match, seat: Seat, with_inputs: bool) -> Decision | None:
         for name in input_names(seat):
             value, (low, high) = known[name]
             inputs.append(Input(name, low + (value + 1) / 2 * (high - low), low, high))
-    return Decision(design.branches, max(seat.action, 0), values_of(seat) if has_values(seat) else None, inputs)
+    return Decision(
+        design.branches, max(seat.action, 0), values_of(seat) if has_values(seat) else None, inputs
+    )

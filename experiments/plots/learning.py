@@ -79,12 +79,22 @@ def plot(
 
 
 def read_group(runs: Sequence[Run], window: int | None = None) -> Group:
-    metrics = [_in_blocks(run.metrics(), window) if window else run.metrics() for run in runs]
+    metrics = [
+        _in_blocks(run.metrics(), window, _round_log(run)) if window else run.metrics() for run in runs
+    ]
     return Group(metrics, runs[0].baselines())
+
+
+def _round_log(run: Run) -> Metrics | None:
+    """Unless it misses the first rounds, as in a run begun in format 1."""
+    totals = dict(zip(("episodes", "step", "wins", "returns"), run.rounds().to_array().T, strict=True))
+    return totals if len(totals["step"]) > 1 and not totals["step"][0] else None
 
 
 def _in_blocks(metrics: Metrics, window: int, totals: Metrics | None = None) -> Metrics:
     blocks = windowed(totals or totals_of(metrics), window)
+    if not measured(metrics, "step", "win_rate").size:  # nobody wins an episode of another env
+        del blocks["win_rate"]
     if (times := measured(metrics, "step", "seconds")).size:
         blocks["seconds"] = np.interp(blocks["step"], *times)
     return blocks

@@ -1,6 +1,7 @@
 """Battles as GIF or MP4 files, or inline in a notebook. None of it needs a display."""
 
 import base64
+import contextlib
 import html
 import importlib.util
 import tempfile
@@ -40,7 +41,8 @@ def record_battle(
     player = find_player(player) if isinstance(player, str) else player
     opponents = find_players([opponent]) if isinstance(opponent, str) else [opponent]
     lines: list[str] = []
-    record(battle_scenes([player], opponents, rounds, seed), Path(path), overlay, lines.append)
+    with contextlib.closing(battle_scenes([player], opponents, rounds, seed)) as scenes:
+        record(scenes, Path(path), overlay, lines.append)
     return lines
 
 

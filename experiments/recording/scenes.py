@@ -1,37 +1,74 @@
-"""The rounds that are shown, for `watch` and for recordings."""
+"""The rounds that are shown, for `watch` and for recordings. Close each generator after use."""
 
 import contextlib
 import itertools
 from collections.abc import Generator, Iterator, Sequence
+from typing import Any, TypeAlias
 
+from tankq.agent.policy import Policy
 from tankq.env.match import Match
-from tankq.env.players import Player
-from tankq.env.view.battle_scene import BattleScene, SideBySide
-from tankq.env.view.scene import Scene
+from tankq.env.players import GROUPS, Player, name_of
+from tankq.env.view.battle_scene import BattleScene
+from tankq.env.view.scene import PlayerScene, Scene, SideBySide
 from tankq.env.view.scoreboard import Standing
+from tankq.experiments.players.envs import Env, open_env
+from tankq.experiments.recording.episodes import EpisodeScene
+
+Scenes: TypeAlias = Generator[Scene, None, None]
 
 
 def battle_scenes(
-    players: Sequence[Player], opponents: Sequence[Player], rounds: int | None, seed: int
-) -> Generator[Scene, None, None]:
+    players: Sequence[Player],
+    opponents: Sequence[Player],
+    rounds: int | None,
+    seed: int,
+    **match_options: Any,
+) -> Scenes:
     """So many rounds, or endless ones, of one player or of two side by side.
 
     The opponents take turns, each in the battle that `eval` plays.
     """
-    with contextlib.ExitStack():
-        pairings: dict[int, list[tuple[Match, Standing]]] = {}
-        for number, title in enumerate(titles("Round", rounds)):
-            turn = number % len(opponents)
-            if turn not in pairings:
-                pairings[turn] = [(Match(player, opponents[turn]), Standing()) for player in players]
-                for match, _ in pairings[turn]:
-                    match.start_battle(seed)
-            shown = [
-                BattleScene(match, title, standing, len(players) > 1) for match, standing in pairings[turn]
-            ]
-            yield SideBySide(*shown) if len(players) > 1 else shown[0]
+    pairings: dict[int, list[tuple[Match, Standing]]] = {}
+    with contextlib.ExitStack() as stack:
+
+        def pairing(player: Player, opponent: Player) -> tuple[Match, Standing]:
+            match = stack.enter_context(contextlib.closing(Match(player, opponent, **match_options)))
+            match.start_battle(seed)
+            return match, Standing()
+
+        for number, title in enumerate(_titles("Round", rounds)):
+            if (turn := number % len(opponents)) not in pairings:
+                pairings[turn] = [pairing(player, opponents[turn]) for player in players]
+            half = len(players) > 1
+            yield _together([BattleScene(match, title, standing, half) for match, standing in pairings[turn]])
 
 
-def titles(word: str, count: int | None) -> Iterator[str]:
+def episode_scenes(policies: Sequence[Policy], episodes: int | None, seed: int) -> Scenes:
+    """The same for saved agents of another env, each in its own."""
+    with contextlib.ExitStack() as stack:
+        envs = [stack.enter_context(_drawing_env(policy.name)) for policy in policies]
+        for number, title in enumerate(_titles("Episode", episodes)):
+            pairs, start = zip(policies, envs, strict=True), (seed + number) % 2**32
+            yield _together([EpisodeScene(*pair, title, start, len(envs) > 1) for pair in pairs])
+
+
+def _drawing_env(name: str) -> Env:
+    """With the render mode `rgb_array`, if it has that."""
+    with open_env(name) as env:
+        draws = "rgb_array" in env.metadata.get("render_modes", ())
+    return open_env(name, **{"render_mode": "rgb_array"} if draws else {})
+
+
+def strongest_first(opponents: Sequence[Player]) -> list[Player]:
+    """By the ladder of rivals. The others follow as they came."""
+    rungs = {name: rung for rung, name in enumerate((*GROUPS["rivals"], "challengers", "master"))}
+    return sorted(opponents, key=lambda player: -rungs.get(name_of(player), -1))
+
+
+def _together(scenes: Sequence[PlayerScene]) -> Scene:
+    return SideBySide(*scenes) if len(scenes) > 1 else scenes[0]
+
+
+def _titles(word: str, count: int | None) -> Iterator[str]:
     for number in itertools.islice(itertools.count(1), count):
         yield f"{word} {number:,}" + (f" of {count:,}" if (count or 1) > 1 else "")

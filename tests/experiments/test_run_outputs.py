@@ -8,15 +8,15 @@ import pytest
 from tankq.core.errors import TankqError
 from tankq.env.players import mix
 from tankq.experiments.cli import main
-from tankq.experiments.plots.pictures import strongest
+from tankq.experiments.recording.scenes import strongest_first
 from tankq.experiments.runs.folder import Run
 
 SHORT = ["--opponent", "circler", "--eval-rounds", "1", "--no-pictures", "--tensorboard"]
 
 
 def test_the_recorded_opponent_is_the_strongest():
-    assert strongest(mix(["samples", "rivals", "variants"])[0]).name == "surfer"
-    assert strongest(mix(["walls", "tracker"])[0]).name == "walls"
+    assert strongest_first(mix(["samples", "rivals", "variants"])[0])[0].name == "surfer"
+    assert strongest_first(mix(["walls", "tracker"])[0])[0].name == "walls"
 
 
 def test_another_env_gets_curves_and_no_battle(tmp_path):

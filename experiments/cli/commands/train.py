@@ -31,7 +31,11 @@ class Options:
     tensorboard: bool = False
     """Also log the metrics for TensorBoard, in the run folder."""
     pictures: bool = True
-    """End by drawing the learning curves and recording a battle."""
+    """End by drawing the learning curves, and recording a round from before and after training."""
+    watch: bool = False
+    """Show the agent and its curve in a window as it learns. P pauses, and S then shows one update."""
+    paused: bool = False
+    """As --watch, but begin paused, before the first update."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,10 @@ def main(arguments: list[str]) -> None:
 
     if options.tensorboard:
         from tankq.experiments.training.tensorboard_log import TensorBoardLog
+    if options.watch or options.paused:
+        from tankq.env.view.window import require_display
+
+        require_display("leave out --watch")
     announce_compiling()
     with contextlib.ExitStack() as stack:
         if options.resume:
@@ -69,7 +77,7 @@ def main(arguments: list[str]) -> None:
         if options.tensorboard:
             log = stack.enter_context(TensorBoardLog(run))
             observers.append(lambda: log.catch_up(training.rows))
-        _train(training, run, observers)
+        _train(training, run, observers, options)
         _conclude(training, run, options.pictures)
 
 
@@ -92,7 +100,9 @@ def _stem(config: Config) -> str:
     return re.sub(r"\W+", "-", Path(name).name.lower()).strip("-") or "run"
 
 
-def _train(training: "Training", run: Run, observers: list[Callable[[], bool | None]]) -> None:
+def _train(
+    training: "Training", run: Run, observers: list[Callable[[], bool | None]], options: Options
+) -> None:
     """An observer is called a few times a second, and stops the run by returning False."""
     from tankq.agent.agent import Diverged
     from tankq.core.console import messages, quoted
@@ -102,7 +112,13 @@ def _train(training: "Training", run: Run, observers: list[Callable[[], bool | N
     messages.print(f"Training in {run.folder}")
     with stop_requests(lambda: training.evaluating) as stop:
         try:
-            with progress_bar(training) as update:
+            with progress_bar(training) as update, contextlib.ExitStack() as window:
+                if options.watch or options.paused:
+                    from tankq.experiments.recording.live import watching
+
+                    observers.append(
+                        window.enter_context(watching(training, run, options.paused, stop.is_set))
+                    )
 
                 def on_progress() -> bool:
                     answers = [observe() for observe in (update, *observers)]
@@ -136,7 +152,7 @@ def _conclude(training: "Training", run: Run, pictures: bool) -> None:
             f"Could not update {run.metrics_file}: close it, then run tankq train --resume {folder}"
         )
     if pictures:
-        from tankq.experiments.plots.pictures import draw_pictures
+        from tankq.experiments.recording.pictures import draw_pictures
 
         results.print("Drew", " and ".join(map(str, draw_pictures(run, training))))
     commands = ("watch", "eval", "plot") if training.config.is_battle else ("eval", "plot")

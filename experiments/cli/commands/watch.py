@@ -1,7 +1,7 @@
 """tankq watch"""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,12 +15,11 @@ from tankq.experiments.cli.flags import parse
 from tankq.experiments.runs.folder import Run
 
 if TYPE_CHECKING:
-    from tankq.env.players import Player
+    from tankq.agent.policy import Policy
     from tankq.env.view.keyboard import Human
     from tankq.env.view.scene import Scene
 
 MAX_ROUNDS = 1_000_000
-USUAL_OPPONENT = "surfer"
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,8 @@ class Flags:
     """Watch greedy rounds in a window, or record them. The window lists its keys."""
 
     players: tyro.conf.Positional[tuple[str, ...]] = ("champion",)
-    """A run folder, RUN@STEP, champion, human, random, fixed:N, a robot's name, FILE.py:NAME or a jar. Two
-    are shown side by side, as in: RUN@0 RUN."""
+    """A run, RUN@N, champion, human, random, fixed:N, a robot's name, FILE.py:NAME, a jar or a Java class.
+    Two are shown side by side, as in: RUN@0 RUN."""
     opponent: tuple[str, ...] = ()
     """Players or groups, who take turns round by round. By default, a run's own, or else surfer."""
     rounds: int | None = None
@@ -42,6 +41,14 @@ class Flags:
     """Play each round with the run's newest checkpoint, while it trains."""
     overlay: bool = False
     """Start with what the agent senses on show."""
+    design: str = ""
+    """For the players random and fixed:N: FILE.py, a built-in design, or a run whose design to use."""
+    field: tuple[int, int] | None = None
+    """The field's width and height. By default a run's own, or else 800 600."""
+    cooling_rate: float | None = None
+    """The heat that a gun loses in each tick. By default a run's own, or else 0.1."""
+    robots: Path | None = None
+    """A folder of jars or classes, in which Java class names are looked up."""
 
 
 def main(arguments: list[str]) -> None:
@@ -49,82 +56,54 @@ def main(arguments: list[str]) -> None:
     check_range("--rounds", 1 if flags.rounds is None else flags.rounds, 1, MAX_ROUNDS, whole=True)
     check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
     if len(flags.players) > 2:
+        raise TankqError("Only two players fit side by side: put any others after --opponent.")
+    followed = Run(Path(flags.players[-1]))
+    if flags.follow and not followed.agent_file.is_file():
         raise TankqError(
-            "Only two players fit side by side: give one or two, and put any others after --opponent."
+            f"--follow needs a run folder, and {flags.players[-1]} is none: give the one that is training."
         )
-    with_human = any(map(_is_human, (*flags.players, *flags.opponent)))
-    if with_human and (
-        len(flags.players) > 1 or (_is_human(flags.players[0]) and any(map(_is_human, flags.opponent)))
-    ):
-        raise TankqError(
-            "There are keys for only one human on one field: give the other seat another player."
-        )
-    if flags.record and with_human:
-        raise TankqError("A human needs the window, and --record opens none: leave out one of them.")
 
     from tankq.core.console import announce_compiling
-    from tankq.env.view.keyboard import Human
+    from tankq.experiments.recording.lineup import line_up
 
     announce_compiling()
-    human = Human()
-    rounds = _rounds(flags, human)
-    if flags.record:
-        _record(rounds, flags.record, flags)
-    else:
-        _watch(rounds, human if with_human else None, flags)
+    arena = {name: value for name in ("field", "cooling_rate") if (value := getattr(flags, name)) is not None}
+    lineup = line_up(flags.players, flags.opponent, arena, flags.design, flags.robots)
+    if flags.record and lineup.human:
+        raise TankqError("A human needs the window, and --record opens none: leave out one of them.")
+    with contextlib.closing(
+        lineup.scenes(flags.rounds or (1 if flags.record else None), flags.seed)
+    ) as all_scenes:
+        scenes = _following(all_scenes, lineup.players[-1], followed) if flags.follow else all_scenes
+        if flags.record:
+            _record(scenes, flags.record, flags)
+        else:
+            _watch(scenes, lineup.human, flags)
 
 
-def _is_human(name: str) -> bool:
-    return name.strip().lower() == "human"
-
-
-def _rounds(flags: Flags, human: "Human") -> Iterator["Scene"]:
-    from tankq.experiments.players import find_player, find_players, usual_opponents
-    from tankq.experiments.recording.scenes import battle_scenes
-
-    players = [human if _is_human(name) else find_player(name) for name in flags.players]
-    last = flags.players[-1]
-    is_run = hasattr(players[-1], "steps") and Run(Path(last)).config_file.is_file()
-    names = flags.opponent or (usual_opponents(last) if is_run else (USUAL_OPPONENT,))
-    opponents = [found for name in names for found in ([human] if _is_human(name) else find_players([name]))]
-    refresh = _follower(players[-1], last) if flags.follow else lambda: None
-    for scene in battle_scenes(players, opponents, flags.rounds or (1 if flags.record else None), flags.seed):
-        refresh()
-        yield scene
-
-
-def _follower(player: "Player", folder: str) -> Callable[[], None]:
-    """A function that gives the player the newest weights in its run folder."""
+def _following(scenes: Iterable["Scene"], player: "Policy", run: Run) -> Iterator["Scene"]:
+    """Gives the player the run's newest weights after each scene."""
     from tankq.agent.agent import Agent
-    from tankq.agent.checkpoint import Checkpoint
 
-    file = Run(Path(folder)).agent_file
-    if not (isinstance(player, Agent) and file.is_file()):
-        raise TankqError(f"--follow needs a run folder, and {folder} is none: give the one that is training.")
-    return lambda: player.restore(Checkpoint.read(file), file)
+    for scene in scenes:
+        yield scene
+        player.copy_weights_from(Agent.load(run.agent_file))
 
 
-def _record(rounds: Iterator["Scene"], path: Path, flags: Flags) -> None:
+def _record(scenes: Iterable["Scene"], path: Path, flags: Flags) -> None:
     from tankq.core.console import results
     from tankq.experiments.recording.recorder import MAX_RECORDED_ROUNDS, record
 
     check_range("--rounds", flags.rounds or 1, 1, MAX_RECORDED_ROUNDS, whole=True)
     verb = "Replaced" if path.exists() else "Recorded"
-    record(rounds, path, flags.overlay, results.print)
+    record(scenes, path, flags.overlay, results.print)
     results.print(f"{verb} {path} ({path.stat().st_size / 1e6:.1f} MB)")
 
 
-def _watch(rounds: Iterator["Scene"], human: "Human | None", flags: Flags) -> None:
+def _watch(scenes: Iterable["Scene"], human: "Human | None", flags: Flags) -> None:
     from tankq.core.console import results
     from tankq.env.view.playback import Playback
     from tankq.env.view.window import require_display
 
     require_display("a human can play only on a desktop" if human else "add --record battle.gif for a file")
-    playback = Playback(human, flags.overlay)
-    with contextlib.closing(playback.window):
-        for scene in rounds:
-            playback.play(scene)
-            if scene.decided:
-                results.print(scene.summary)
-            if playback.window.closed:
-                break
+    Playback(human, flags.overlay).play_all(scenes, results.print)

@@ -5,12 +5,13 @@ from tankq.agent import Agent
 from tankq.agent.problem import Problem
 from tankq.env.match import Match
 from tankq.env.players import built_in
-from tankq.env.robot.actions import ACTION_SETS
+from tankq.env.robot.assembly import ACTION_SETS
 from tankq.env.view import colours, window
 from tankq.env.view.battle_scene import BattleScene
 from tankq.env.view.keyboard import Human
 from tankq.env.view.playback import Playback
-from tankq.env.view.scoreboard import HEIGHT, Standing
+from tankq.env.view.scene import HEADER_HEIGHT
+from tankq.env.view.scoreboard import Standing
 from tankq.env.view.seat import decision_of
 from tankq.env.view.window import pygame
 
@@ -105,7 +106,7 @@ def test_the_overlay_puts_an_inferred_wave_on_each_enemy_bullet():
     for _ in range(5):
         scene.tick()
     bullet = world["bullets"][world["flying"][0]]
-    x, y = round(bullet["x"]), round(HEIGHT + 600 - bullet["y"])
+    x, y = round(bullet["x"]), round(HEADER_HEIGHT + 600 - bullet["y"])
     plain, overlaid = (
         pixels(scene, overlay=on)[x - 9 : x + 9, y - 9 : y + 9].astype(int) for on in (False, True)
     )

@@ -58,7 +58,7 @@ def test_follow_takes_the_newest_checkpoint_each_round(run, monkeypatch, flags, 
 
     def train_meanwhile(_, scene):
         player, observation = scene.match.players[0], scene.match.observe()
-        seen.append((player.steps, (player.q_values(observation) == run.q_values(observation)).all()))
+        seen.append((player.experience, (player.q_values(observation) == run.q_values(observation)).all()))
         run.learn(10).save("run")
 
     monkeypatch.setattr(Playback, "play", train_meanwhile)
@@ -119,7 +119,11 @@ def test_no_display_gives_one_line_and_nothing_else():
         ("--record a.avi", ".gif or .mp4"),
         ("--record none/a.gif", "no folder none"),
         ("--record a.gif --rounds 5000", "--rounds is 5000"),
-        ("pole.npz", "made for CartPole-v1"),
+        ("pole.npz --opponent surfer", "made for CartPole-v1"),
+        ("pole.npz random", "beside another run"),
+        ("random surfer rammer", "Only two"),
+        ("human random", "only one human"),
+        ("surfer --design raw", "has its own"),
         ("--opponent pole.npz --record a.gif", "made for CartPole-v1"),
     ],
 )
