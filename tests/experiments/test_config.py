@@ -4,6 +4,7 @@ import pytest
 
 from tankq.agent.settings import PRESETS
 from tankq.core.errors import TankqError
+from tankq.experiments.runs import defaults
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.defaults import configure, file_settings
 
@@ -69,3 +70,30 @@ def test_absurd_numbers_are_refused(name, read):
     for value in ("nan", "inf", "-1e9", "1e15", "true"):
         with pytest.raises(TankqError, match=f"{name} is"):
             read(f"{name} = {value}")
+
+
+@pytest.mark.parametrize(
+    ("given", "design"),
+    [
+        ({}, "new"),
+        ({"opponent": "walls", "preset": "default"}, "new"),
+        ({"design": "simple"}, "simple"),
+        ({"actions": "tactical"}, ""),
+        ({"features": ["distance"]}, ""),
+        ({"reward_lead": 1}, ""),
+        ({"preset": "classic"}, ""),
+        ({"preset": "table"}, ""),
+        ({"env": "CartPole-v1"}, ""),
+    ],
+)
+def test_the_default_design_gives_way_to_settings_made_for_another(given, design, monkeypatch):
+    monkeypatch.setattr(defaults, "DEFAULT_DESIGN", "new")
+    monkeypatch.setitem(defaults.DESIGN_DEFAULTS, "new", {"battles": 3})
+    config = configure(given)
+    assert (config.design, config.battles == 3) == (design, design == "new")
+
+
+def test_env_kwargs_may_be_a_table(read):
+    config = read('env = "FrozenLake-v1"\n[env_kwargs]\nis_slippery = false\ndesc = ["SF", "HG"]')
+    assert config.env_arguments == {"is_slippery": False, "desc": ["SF", "HG"]}
+    assert read(config.to_toml()) == config

@@ -6,7 +6,7 @@ import pytest
 from tankq.agent import Agent
 from tankq.env import TankBattle
 from tankq.env.players import GROUPS, built_in, name_of
-from tankq.experiments.evaluation import baselines
+from tankq.experiments.evaluation import baselines, result_cache
 from tankq.experiments.evaluation import battles as evaluation
 from tankq.experiments.players import find_player, find_players, usual_opponents
 
@@ -101,3 +101,37 @@ def test_a_run_is_a_player_and_knows_its_opponents(cli):
 
 def test_groups_are_spelt_out():
     assert tuple(map(name_of, find_players(["Rivals", "Champion"]))) == (*GROUPS["rivals"], "champion")
+
+
+def test_several_opponents_end_with_the_mean_score_share(cli, evaluate):
+    flags = ("random", "--opponent", "walls,circler", "--rounds", 4)
+    mean = sum(row["score_share"] for row in evaluate(*flags)) / 2
+    assert cli("eval", *flags).out.splitlines()[-1].startswith(f"Mean score share: {mean:.1%}")
+
+
+def test_baselines_are_measured_once_and_only_for_the_same_conditions(evaluate, monkeypatch, tmp_path):
+    monkeypatch.setattr(result_cache, "cache_folder", lambda: tmp_path / "compiled")
+    flags = ("walls", "--opponent", "circler", "--rounds", 3)
+    first = evaluate(*flags)
+    assert evaluate(*flags, "--field", 1000, 1000)[0]["random_score_share"] != first[0]["random_score_share"]
+    monkeypatch.delattr(baselines, "score_baselines")
+    assert evaluate(*flags) == first
+
+
+def test_a_run_is_judged_in_its_own_arena_beside_baselines_on_its_own_design(cli, evaluate):
+    arena = ("--field", "1000x500", "--cooling-rate", 0.3)
+    cli.train(
+        *arena, "--actions", "raw", "--opponent", "walls", "--steps", 1, "--eval-rounds", 0, "--out", "a"
+    )
+    (row,) = evaluate("a", "--rounds", 3)
+    (own,) = evaluate("random", *arena, "--design", "a", "--opponent", "walls", "--rounds", 3)
+    assert row["random_score_share"] == own["score_share"]
+
+
+@pytest.mark.parametrize("name", ["Model", "model"])
+def test_an_object_with_act_is_a_player(name, evaluate):
+    Path("sb.py").write_text(
+        "class Model:\n    def act(self, observation):\n        return 47\nmodel = Model()"
+    )
+    flags = ("--opponent", "circler", "--rounds", 2)
+    assert evaluate(f"sb.py:{name}", *flags) == evaluate("fixed:47", *flags)

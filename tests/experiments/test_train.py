@@ -1,5 +1,8 @@
+import io
 import math
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +10,7 @@ import pytest
 
 from tankq.agent import Agent
 from tankq.agent.settings import PRESETS
+from tankq.experiments.cli import BAD_INPUT, main
 from tankq.experiments.players import find_player
 from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
@@ -124,3 +128,15 @@ def test_training_imports_nothing_that_draws(python):
         "assert main('train --no-pictures --opponent tracker --steps 100'.split()) == 0; print(*sys.modules)"
     )
     assert not {"pygame", "matplotlib"} & set(python(code, PYTHONIOENCODING="ascii").split())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are always Unicode")
+def test_a_folder_whose_name_is_not_utf_8(cli, monkeypatch):
+    name = os.fsdecode("élève".encode("latin-1"))
+    monkeypatch.setattr(sys, "stdout", out := io.TextIOWrapper(io.BytesIO(), "utf-8"))
+    monkeypatch.setattr(sys, "stderr", out)
+    assert main(["train", "--no-pictures", "--steps", "10", "--eval-rounds", "0", "--out", name]) == 0
+    assert "élève".encode("latin-1") in out.buffer.getvalue()
+    assert main(["train", "--opponent", name]) == BAD_INPUT
+    out.flush()
+    assert out.buffer.getvalue().endswith(b"rename it.\n")
