@@ -16,8 +16,6 @@ from tankq.env.robot.designs import AnyDesign
 from tankq.env.rules import COOLING_RATE
 from tankq.env.seat import checked_action
 
-_PLAIN_INTEGERS = (int, np.int64)
-
 
 class TankBattle(gymnasium.Env[Array, Any]):
     """A one-on-one round of Robocode 1.9.3.9.
@@ -115,6 +113,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
         self.playing = False
         self.is_watched = render_mode == "human"  # so that the next step is played tick by tick, to be drawn
         self._action_count, self._ticks = info.size, info.ticks
+        self._observation, self._step = self.match.observation, self.match.compiled.step
         self._viewer: Any = None
 
     def reset(
@@ -127,23 +126,23 @@ class TankBattle(gymnasium.Env[Array, Any]):
         self.playing = True
         if self.render_mode == "human":
             self.render()
-        return self.match.observation.copy(), {}
+        return self._observation.copy(), {}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self.playing:
             raise gymnasium.error.ResetNeeded("No round is in progress: call reset() before step().")
-        if type(action) not in _PLAIN_INTEGERS or not 0 <= int(action) < self._action_count:
-            action = checked_action(action, self._action_count)
-        match = self.match
+        number = int(action) if type(action) is np.int64 else action
+        if type(number) is not int or not 0 <= number < self._action_count:
+            number = checked_action(action, self._action_count)
         if self.is_watched:
             self.is_watched = self.render_mode == "human"
-            reward, terminated, truncated = self._view().step(action)
+            reward, terminated, truncated = self._view().step(number)
         else:
-            reward, terminated, truncated = match.compiled.step(action, self._ticks)
+            reward, terminated, truncated = self._step(number, self._ticks)
         if terminated or truncated:
             self.playing = False
-            return match.observation.copy(), reward, bool(terminated), bool(truncated), match.result()
-        return match.observation.copy(), reward, False, False, {}
+            return self._observation.copy(), reward, bool(terminated), bool(truncated), self.match.result()
+        return self._observation.copy(), reward, False, False, {}
 
     def render(self) -> Any:
         if not self.match.seats:
@@ -166,4 +165,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
             self._viewer = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_viewer": None}
+        return {**vars(self), "_viewer": None, "_step": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _step=state["match"].compiled.step)

@@ -104,6 +104,7 @@ class Match:
             observe=bind(observe, self.battle, then=(0,)),
             summary=bind(summary, self.battle, then=(0,)),
             progress=bytes_of(self.battle.progress),
+            progress_record=self.battle.progress,
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -117,21 +118,25 @@ class Match:
         self._link_engine()
         self._sit(self.seats)
 
-    def start_battle(self, series: int, number: int = 0) -> None:
-        """Wipe all memory and seat the players. The series and the number decide all that is random."""
+    def start_battle(self, series: int, number: int = 0, *, spare: Sequence[Seat] = ()) -> None:
+        """Wipe all memory and seat the players. The series and the number decide all that is random.
+
+        `spare` are the seats of a battle that is over, which are quicker to use again than to make.
+        """
         if self.robocode:
             self.robocode.end_battle()
         generator, battle = np.random.default_rng([series, number]), self.battle
         if number == 0:
             self._waiting.clear()
-        self.memory.fill(0)
+        self.memory[_SAVED_FROM:].fill(0)
         battle.progress.series, battle.progress.number = np.uint64(series), number
         battle.max_ticks, arena = self.max_ticks, battle.world.arena
         arena.width, arena.height, arena.cooling_rate = self.arena
         seed_from(battle.progress.rng, generator)
         players = self.players[0], self.opponents[generator.choice(len(self.opponents), p=self.shares)]
         observations = self.observation if players[0] is None else None, None
-        seats = [Seat(index, players[index], self.robot, observations[index]) for index in range(2)]
+        reusable = {seat.index: seat for seat in spare if seat.suits(players[seat.index])}
+        seats = [reusable.get(at) or Seat(at, players[at], self.robot, observations[at]) for at in range(2)]
         for seat in seats:
             seat.start_battle(generator, self.rewards)
         robocode = self.robocode if any(isinstance(player, JavaRobot) for player in players) else None
@@ -147,7 +152,7 @@ class Match:
                 link(battle.place_tanks, None, fallback=engine.start_round),
                 link(battle.play_tick, None, fallback=engine.tick),
             ]
-        else:
+        elif self.has_java or not self._engine_links:
             self._engine_links = [
                 link(battle.place_tanks, start_round, battle.world, battle.progress.rng),
                 link(battle.play_tick, play_tick, battle.world, battle.progress.rng),
@@ -161,7 +166,7 @@ class Match:
 
     def start_round(self) -> None:
         """Begin the next round, in a new battle if this one is complete."""
-        progress = self.battle.progress
+        progress = self.compiled.progress_record
         if self.battle_count > 1 and progress.round:
             slot = (self._set_aside() + 1) % self.battle_count
             if waiting := self._waiting.get(slot):
@@ -170,7 +175,7 @@ class Match:
             else:
                 self.start_battle(int(progress.series), slot)
         if progress.round >= rules.ROUNDS_PER_BATTLE:
-            self.start_battle(int(progress.series), int(progress.number) + self.battle_count)
+            self.start_battle(int(progress.series), int(progress.number) + self.battle_count, spare=self.seats)
         self.compiled.begin_round()
 
     def _set_aside(self) -> int:

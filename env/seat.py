@@ -74,7 +74,13 @@ class Seat:
         """Whether it can play on another thread: it runs no Python and shares no working space."""
         return self.chooser != Chooser.POLICY and not self.robot.python_reason and self.robot is not _ABSENT
 
+    def suits(self, player: Player | None) -> bool:
+        """Whether it can serve that player in another battle. A class is made anew for each."""
+        return player is self.player and not isinstance(player, type)
+
     def start_battle(self, generator: np.random.Generator, rewards: Mapping[str, float]) -> None:
+        if self._wiring:
+            self.memory.fill(0)
         robot, state = self.robot, self.state
         if robot.start_battle:
             robot.start_battle(state, generator)

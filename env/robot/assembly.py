@@ -70,7 +70,7 @@ def assemble(
     has_notes: bool = False,
 ) -> Robot:
     """With no `actions` it only completes the orders given before it. `has_notes` prepares for a `Sight`."""
-    places = np.array([blocks.ALL_FEATURES.index(name) for name in features], int)
+    places = np.array([blocks.ALL_FEATURES.index(name) for name in features], np.uint64)
     has_motion, has_angles, has_gun, has_threat = (
         not set(features).isdisjoint(block)
         for block in (
