@@ -13,9 +13,6 @@ class Rng(Record):
     state: np.uint64
 
 
-RNG = Rng.dtype
-
-
 def seed_from(rng: Rng, source: np.random.Generator) -> None:
     rng.state = source.integers(2**64, dtype=np.uint64)
 

@@ -12,24 +12,22 @@ from numpy.typing import NDArray
 
 from tankq.core.jit import OPTIONS, kernel
 
-AnyRecord: TypeAlias = (
-    Any  # one element of a `record` dtype: fields are attributes, and it passes by reference
-)
 Array: TypeAlias = NDArray[Any]
+
+_attribute = np.void.__getattribute__
 
 
 class _Record(np.void):  # type: ignore[misc]
     """np.record is slow to index, and would hide fields such as `round` behind numpy's own names."""
 
     def __getattribute__(self, name: str) -> Any:
-        is_field = name in super().__getattribute__("dtype").names
-        return self[name] if is_field else super().__getattribute__(name)
+        return self[name] if name in _attribute(self, "dtype").names else _attribute(self, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         self[name] = value
 
 
-def record(**fields: Any) -> np.dtype[Any]:
+def _layout(fields: dict[str, Any]) -> np.dtype[Any]:
     """A record dtype. Each field is given as a dtype, or as (dtype, shape)."""
     # Whole 8-byte words for every field keep nested records aligned, which `align=True` does not.
     sizes = [-(-np.dtype(field).itemsize // 8) * 8 for field in fields.values()]
@@ -49,7 +47,7 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
-        cls.dtype = record(**{name: _field(hint) for name, hint in hints.items() if name != "dtype"})
+        cls.dtype = _layout({name: _field(hint) for name, hint in hints.items() if name != "dtype"})
 
 
 def _field(hint: Any) -> Any:
@@ -66,10 +64,6 @@ Kind = TypeVar("Kind", bound=Record)
 def new(kind: type[Kind]) -> Kind:
     """One zeroed record."""
     return cast(Kind, np.zeros(1, kind.dtype)[0])
-
-
-def new_untyped(dtype: np.dtype[Any]) -> AnyRecord:
-    return np.zeros(1, dtype)[0]
 
 
 def bytes_of(state: Record | Sequence[Record] | Array) -> Array:

@@ -54,6 +54,7 @@ class TankBattle(gymnasium.Env[Array, Any]):
     | `dealt` | 0 | each 10 of damage done |
     | `taken` | 0 | each 10 of damage suffered, subtracted |
     | `result` | 2 | a win; subtracted for a loss |
+    | `own` | 1 | a design's own reward, if it has one. The other weights are then 0 unless given |
 
     A bullet in flight counts at its expected worth until it lands, which leaves a round's sum unchanged.
 

@@ -27,7 +27,6 @@ from tankq.env.robocode.engine import RobocodeEngine
 from tankq.env.robocode.robots import JavaRobot
 from tankq.env.robot.designs import AnyDesign, find_design
 from tankq.env.robot.interface import Robot
-from tankq.env.robot.reward import DEFAULT_WEIGHTS
 from tankq.env.seat import Seat
 
 MAX_BATTLES = 256
@@ -175,7 +174,9 @@ class Match:
             else:
                 self.start_battle(int(progress.series), slot)
         if progress.round >= rules.ROUNDS_PER_BATTLE:
-            self.start_battle(int(progress.series), int(progress.number) + self.battle_count, spare=self.seats)
+            self.start_battle(
+                int(progress.series), int(progress.number) + self.battle_count, spare=self.seats
+            )
         self.compiled.begin_round()
 
     def _set_aside(self) -> int:
@@ -269,11 +270,7 @@ def _layout_digest(dtype: np.dtype[Any]) -> bytes:
 
 def _check_rewards(weights: Mapping[str, float], robot: Robot) -> None:
     for term, weight in weights.items():
-        if term not in robot.rewards and weight != DEFAULT_WEIGHTS.get(term):
-            if not robot.rewards:
-                raise TankqError(
-                    f"The design {robot.design.name} has its own reward: change that, not {term}."
-                )
+        if term not in (*robot.rewards, "own"):
             raise unknown_name("reward", term, robot.rewards)
         if not isinstance(weight, Real) or not math.isfinite(weight):
             raise TankqError(f"The reward weight {term} is {weight!r}: give a finite number.")

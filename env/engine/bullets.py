@@ -45,14 +45,17 @@ def _may_meet(a: Bullet, b: Bullet) -> bool:
 
 
 @kernel
-def bullets_in_play(world: World) -> int:
-    """How many might hit a tank or a bullet in this tick."""
-    count = 0
+def order_matters(world: World) -> bool:
+    """Whether more than one bullet might hit a tank or a bullet in this tick."""
+    one_might = False
     for place in range(world.bullet_count):
         bullet = world.bullets[world.flying[place]]
         box = world.bodies[1 - bullet.owner]
-        count += bullet.contested | _is_near(bullet.x - box.box_x, bullet.y - box.box_y)
-    return count
+        if bullet.contested or _is_near(bullet.x - box.box_x, bullet.y - box.box_y):
+            if one_might:
+                return True
+            one_might = True
+    return False
 
 
 @kernel

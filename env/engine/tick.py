@@ -6,7 +6,7 @@ from tankq.core.jit import kernel
 from tankq.core.rng import Rng, below, uniform
 from tankq.core.state import clear
 from tankq.env import rules
-from tankq.env.engine.bullets import bullets_in_play, fire, fly_bullets
+from tankq.env.engine.bullets import fire, fly_bullets, order_matters
 from tankq.env.engine.driving import boxes_within, move_tank, refresh_box
 from tankq.env.engine.energy import drain
 from tankq.env.engine.radar import scan
@@ -85,7 +85,7 @@ def shuffle(world: World, rng: Rng) -> int:
 
     Either is left as it is in a tick where the order can change nothing, which is most ticks.
     """
-    if bullets_in_play(world) > 1:
+    if order_matters(world):
         for last in range(world.bullet_count - 1, 0, -1):
             place = below(rng, last + 1)
             world.flying[place], world.flying[last] = world.flying[last], world.flying[place]

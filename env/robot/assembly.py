@@ -18,7 +18,7 @@ from tankq.env.geometry import clip
 from tankq.env.robot import actions as built_in
 from tankq.env.robot.actions import Pilot, raw_orders, tactical_orders
 from tankq.env.robot.interface import DesignInfo, Robot, Standing
-from tankq.env.robot.reward import DEFAULT_WEIGHTS, Weights, worth, worth_in_flight
+from tankq.env.robot.reward import DEFAULT_WEIGHTS, OWN_WEIGHTS, Weights, worth, worth_in_flight
 from tankq.env.robot.senses import features as blocks
 from tankq.env.robot.senses.features import describe_angles, describe_gun, describe_motion, describe_threat
 from tankq.env.robot.senses.incoming import prime_incoming, start_incoming, watch_enemy_fire
@@ -152,7 +152,7 @@ def assemble(
     info = (
         DesignInfo(actions, ticks, features, ACTION_SETS[actions].branches, (), ranges) if actions else None
     )
-    weights = {} if own_reward else DEFAULT_WEIGHTS
+    weights = OWN_WEIGHTS if own_reward else DEFAULT_WEIGHTS
     return Robot(
         record, give_orders, start_battle, start_round, sense, info, observe, _begin, reward, weights
     )

@@ -8,9 +8,11 @@ from tankq.env.rules import ENERGY_RETURN, bullet_damage
 
 ENERGY_UNIT = 10.0  # of energy or damage, that a weight of 1 makes a reward of 1
 DEFAULT_WEIGHTS = {"lead": 1.0, "dealt": 0.0, "taken": 0.0, "result": 2.0}
+OWN_WEIGHTS = dict.fromkeys(DEFAULT_WEIGHTS, 0.0) | {"own": 1.0}  # for a design that has a reward
 
 
 class Weights(Record):
+    own: float  # of a design's own reward
     lead: float
     dealt: float
     taken: float

@@ -61,8 +61,9 @@ def test_rewards_add_up_to_the_lead_and_the_result():
     assert sum(step[1] for step in steps) == pytest.approx(expected)
 
 
-def test_rewards_can_be_terminal_only():
-    *earlier, last = play_round(TankBattle(rewards={"lead": 0, "result": 1}), 0)
+@pytest.mark.parametrize("design", ["tactical", "simple"])
+def test_rewards_can_be_terminal_only(design):
+    *earlier, last = play_round(TankBattle(design=design, rewards={"own": 0, "lead": 0, "result": 1}), 0)
     assert {step[1] for step in earlier} == {0}
     assert last[1] == last[4]["outcome"] != 0
 
@@ -183,7 +184,6 @@ def test_stepping_needs_a_round_in_progress():
         ({"design": "simpel"}, "did you mean 'simple'"),
         ({"design": "missing.py"}, "Cannot read missing.py"),
         ({"design": "simple", "actions": "raw"}, "its own actions"),
-        ({"design": "simple", "rewards": {"lead": 3}}, "its own reward"),
         ({"render_mode": "ansi"}, "render mode"),
     ],
 )

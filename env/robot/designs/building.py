@@ -103,13 +103,14 @@ def _rewarder(
 ) -> Callable[[], float]:
     read, function = sight_reader(tank, state.notes, state.notes.true.last), design.reward_function
     end_step = _when_needed(settle, state.notes, tank, standing)
+    built_in_terms = _when_needed(base.reward, state, tank, standing)
     assert function
 
     def reward() -> float:
         end_step()()
         if math.isinf(value := _number(function, read(), "reward")):
             raise bad_result(function, "reward", f"returned {value}: return a finite number.")
-        return value
+        return float(state.weights.own * value + built_in_terms()())
 
     return reward
 

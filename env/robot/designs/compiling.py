@@ -3,28 +3,26 @@
 import linecache
 import math
 import re
-import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from types import CellType, FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from tankq.core.fingerprint import names_in
 from tankq.core.jit import checked_kernel
 from tankq.core.links import compile_link
 from tankq.core.rng import Rng
 from tankq.core.state import new
 from tankq.env.engine.state import Tank
 from tankq.env.geometry import clip
+from tankq.env.robot.designs.copying import Copier
 from tankq.env.robot.designs.design import Design
 from tankq.env.robot.designs.overloads import as_number, as_orders
 from tankq.env.robot.interface import Robot, Standing
 from tankq.env.robot.sight import Orders, Sight, settle
 
-_LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "tankq"}
 # Its members are the records themselves. It is spelt out in each kernel, since numba cannot return it.
 _SIGHT = (
     f"    sight = Sight({', '.join(f'tank.{name}' for name in Sight._fields[:-4])}, "
@@ -39,8 +37,9 @@ class NotCompiled(Exception):
 
 def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]:
     """By name, the kernels that call a design's own functions and then those of its built-in `base`."""
-    copier, state, tank = _Copier(), new(base.state), new(Tank)
+    copier, state, tank = Copier(), new(base.state), new(Tank)
     names: dict[str, Any] = {"base_observe": base.observe, "base_orders": base.give_orders}
+    names["base_reward"] = base.reward
     names |= {used.__name__: used for used in (as_number, as_orders, finite, obey, scaled, settle, Sight)}
     lines, arguments = [], dict[str, Any]()
     if design.features:
@@ -62,7 +61,8 @@ def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]
     if design.reward_function:
         arguments["reward"], names["own_reward"] = new(Standing), copier.copy(design.reward_function)
         lines += ["def reward(state, tank, standing):", "    settle(state.notes, tank, standing)"]
-        lines += [_SIGHT.replace("seen", "true"), "    return finite(as_number(own_reward(sight)))"]
+        lines += [_SIGHT.replace("seen", "true"), "    own = finite(as_number(own_reward(sight)))"]
+        lines += ["    return state.weights.own * own + base_reward(state, tank, standing)"]
 
     file, names["__name__"] = f"<design {id(names)}>", __name__
     linecache.cache[file] = (
@@ -106,50 +106,6 @@ def obey(tank: Tank, orders: Orders | None) -> None:
 @checked_kernel
 def _amount(order: float | None) -> float:
     return math.nan if order is None else order + 0.0
-
-
-class _Copier:
-    """Copies a user's functions, with the helpers and constants that they reach, as they are now.
-
-    numba remembers a function as it first saw it, so only a new copy is sure to see a changed constant.
-    """
-
-    def __init__(self) -> None:
-        self.functions: dict[FunctionType, FunctionType] = {}
-
-    def copy(self, value: Any, names: tuple[str, ...] = (), inside: tuple[ModuleType, ...] = ()) -> Any:
-        """`names` are those that the code reading `value` mentions."""
-        if type(value) in (list, tuple):  # numba reads a tuple as a constant, but not a list
-            return _alike([self.copy(part, names) for part in value])
-        if isinstance(value, ModuleType) and _is_users(value.__name__) and value not in inside:
-            module, members = ModuleType(value.__name__), vars(value)
-            for name in members.keys() & names:
-                setattr(module, name, self.copy(members[name], names, (*inside, value)))
-            return module
-        if isinstance(value, FunctionType) and _is_users(value.__globals__.get("__name__", "")):
-            return self.functions.get(value) or self._copy_function(value)
-        return value
-
-    def _copy_function(self, function: FunctionType) -> FunctionType:
-        names, cells = tuple(names_in(function.__code__)), function.__closure__ or ()
-        scope, closure = {"__name__": __name__}, tuple(CellType() for _ in cells)
-        copy = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, closure)
-        copy.__kwdefaults__ = function.__kwdefaults__
-        self.functions[function] = copy
-        for name in function.__globals__.keys() & names:
-            scope[name] = self.copy(function.__globals__[name], names)
-        for cell, original in zip(closure, cells, strict=True):
-            cell.cell_contents = self.copy(original.cell_contents, names)
-        return checked_kernel(copy)
-
-
-def _alike(parts: list[Any]) -> tuple[Any, ...]:
-    """Only a tuple of one type can be indexed by a variable, so (0.5, 1, 3) becomes all floats."""
-    return tuple(map(float, parts) if set(map(type, parts)) == {int, float} else parts)
-
-
-def _is_users(module: str) -> bool:
-    return module.partition(".")[0] not in _LIBRARIES
 
 
 def _culprit(error: Exception, functions: dict[FunctionType, Any], lines: list[str], names: Any) -> str:

@@ -3,11 +3,16 @@
 A compiled check only raises. The function is then run again as Python, which says what is wrong and where.
 """
 
+# numba wants an overload and its result to have the same signature, annotations included.
+# mypy: allow-untyped-defs, allow-untyped-decorators
+
 import dataclasses
+import functools
 import math
 import operator
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.experimental import structref
 from numba.extending import lower_builtin, overload
@@ -15,7 +20,9 @@ from numba.extending import lower_builtin, overload
 from tankq.core.jit import CHECKED_OPTIONS
 from tankq.env.robot.sight import Orders
 
+_compiled_as = functools.partial(overload, jit_options=CHECKED_OPTIONS)
 _NUMBERS = (types.Integer, types.Float, types.Boolean)
+_CONTAINERS = (types.Optional, types.Record, types.Array)  # such as `sight.scan` and `sight.events`
 
 
 def as_number(value: Any) -> float:
@@ -36,9 +43,9 @@ class _OrdersType(types.StructRef):  # type: ignore[misc]
 _ORDERS = _OrdersType([(field.name, types.Optional(types.float64)) for field in dataclasses.fields(Orders)])
 
 
-@overload(Orders, jit_options=CHECKED_OPTIONS)
-def _new_orders(ahead=None, turn=None, turn_gun=None, turn_radar=None, max_velocity=None, fire=None):  # type: ignore[no-untyped-def]
-    def new(ahead=None, turn=None, turn_gun=None, turn_radar=None, max_velocity=None, fire=None):  # type: ignore[no-untyped-def]
+@_compiled_as(Orders)
+def _new_orders(ahead=None, turn=None, turn_gun=None, turn_radar=None, max_velocity=None, fire=None):
+    def new(ahead=None, turn=None, turn_gun=None, turn_radar=None, max_velocity=None, fire=None):
         orders = structref.new(_ORDERS)
         orders.ahead, orders.turn, orders.max_velocity = ahead, turn, max_velocity
         orders.turn_gun, orders.turn_radar, orders.fire = turn_gun, turn_radar, fire
@@ -51,10 +58,10 @@ def _present(kind: Any) -> Any:
     return kind.type if isinstance(kind, types.Optional) else kind
 
 
-@overload(as_number, jit_options=CHECKED_OPTIONS)
-def _checked_number(value):  # type: ignore[no-untyped-def]
+@_compiled_as(as_number)
+def _checked_number(value):
 
-    def check(value):  # type: ignore[no-untyped-def]
+    def check(value):
         if math.isnan(value * 1.0):
             raise ValueError
         return value * 1.0
@@ -62,9 +69,9 @@ def _checked_number(value):  # type: ignore[no-untyped-def]
     return check if isinstance(_present(value), _NUMBERS) else lambda value: _refuse(0.0)
 
 
-@overload(as_orders, jit_options=CHECKED_OPTIONS)
-def _checked_orders(orders):  # type: ignore[no-untyped-def]
-    def check(orders):  # type: ignore[no-untyped-def]
+@_compiled_as(as_orders)
+def _checked_orders(orders):
+    def check(orders):
         if orders is not None:
             for amount in (
                 orders.ahead,
@@ -85,9 +92,9 @@ def _refuse(result: Any) -> Any:
     raise ValueError
 
 
-@overload(_refuse, jit_options=CHECKED_OPTIONS)
-def _compiled_refusal(result):  # type: ignore[no-untyped-def]
-    def refuse(result):  # type: ignore[no-untyped-def]
+@_compiled_as(_refuse)
+def _compiled_refusal(result):
+    def refuse(result):
         if math.pi > 0:  # always, but numba needs a result to give a type to
             raise ValueError
         return result
@@ -95,9 +102,9 @@ def _compiled_refusal(result):  # type: ignore[no-untyped-def]
     return refuse
 
 
-@overload(math.remainder, jit_options=CHECKED_OPTIONS)
-def _remainder(x, y):  # type: ignore[no-untyped-def]
-    def remainder(x, y):  # type: ignore[no-untyped-def]
+@_compiled_as(math.remainder)
+def _remainder(x, y):
+    def remainder(x, y):
         size, value = abs(float(y)), float(x)
         if abs(value) >= 2 * size:
             value = math.copysign(abs(value) % (2 * size), value)
@@ -108,12 +115,58 @@ def _remainder(x, y):  # type: ignore[no-untyped-def]
     return remainder
 
 
-@overload(operator.truth, jit_options=CHECKED_OPTIONS)
-def _truth(value):  # type: ignore[no-untyped-def]
-    """With `_record_is_true`, for `if sight.scan:`."""
+@_compiled_as(math.fmod)
+def _fmod(x, y):
+    return lambda x, y: math.copysign(abs(float(x)) % abs(y), x)
+
+
+@_compiled_as(math.dist)
+def _dist(p, q):
+    is_plane = all(isinstance(point, types.BaseTuple) and len(point) == 2 for point in (p, q))
+    return (lambda p, q: math.hypot(p[0] - q[0], p[1] - q[1])) if is_plane else None
+
+
+@_compiled_as(math.isclose)
+def _isclose(a, b, rel_tol=1e-9, abs_tol=0.0):
+    def isclose(a, b, rel_tol=1e-9, abs_tol=0.0):
+        return a == b or abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol) < math.inf
+
+    return isclose
+
+
+@_compiled_as(np.clip)
+def _clip(a, a_min, a_max):
+    return (lambda a, a_min, a_max: min(max(a, a_min), a_max)) if isinstance(a, _NUMBERS) else None
+
+
+@_compiled_as(any)
+def _any(values):
+    return lambda values: len([1 for value in values if value]) > 0
+
+
+@_compiled_as(all)
+def _all(values):
+    return lambda values: len([1 for value in values if not value]) == 0
+
+
+@_compiled_as(operator.not_)
+def _not(value):
+    return (lambda value: False if value else True) if isinstance(value, _CONTAINERS) else None  # noqa: SIM211
+
+
+@_compiled_as(operator.truth)
+def _truth(value):
+    """With `_is_true`, for `if sight.scan:`."""
     return (lambda value: value is not None) if isinstance(value, types.Record) else None
 
 
-@lower_builtin(bool, types.Record)  # type: ignore[untyped-decorator]
-def _record_is_true(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+@lower_builtin(bool, types.Record)
+def _is_true(context, builder, signature, arguments):
     return context.get_constant(types.boolean, True)
+
+
+@lower_builtin(operator.is_, types.int64, types.IntEnumMember)
+@lower_builtin(operator.is_, types.IntEnumMember, types.int64)
+def _is_member(context, builder, signature, arguments):
+    """For `event.kind is Event.HIT_WALL`, as the record holds only the number."""
+    return builder.icmp_signed("==", *arguments)

@@ -67,6 +67,15 @@ def thorough_design():
     design.feature(lambda sight: sight.step.outcome, name="outcome")
     design.feature(lambda sight: sight.scan.energy if sight.scan else -1, high=200, name="scanned")
 
+    @design.feature(low=0, high=20)
+    def idioms(sight):
+        hits = sum(event.power for event in sight.events if event.kind is Event.HIT_BY_BULLET)
+        walls = any(event.kind is not Event.HIT_ROBOT for event in sight.events)
+        place = np.clip(math.dist((sight.x, sight.y), (400, 300)), 0, 2) + math.fmod(-sight.x, 2)
+        return (
+            hits + walls + place + (not sight.scan) + 2 * (not sight.events) + math.isclose(sight.velocity, 8)
+        )
+
     @design.feature
     def rammed(sight):
         for event in sight.events:
