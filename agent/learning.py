@@ -12,6 +12,7 @@ from tankq.agent.q_function import (
     blend_weights,
     fill_values,
     improve,
+    in_units_of,
     new_q_function,
     weights_of,
 )
@@ -35,6 +36,7 @@ class Plan(Record):
     epsilon: float
     final_epsilon: float
     hold: int
+    mean_hold: float
     learning_rate: float
     final_rate_share: float
     half_life: int
@@ -88,8 +90,12 @@ class Learner(NamedTuple):
 
 def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
     plan, progress, q = new(Plan), new(Progress), new_q_function(settings, problem, seed)
+    derived = {
+        "sarsa": settings.algorithm == "sarsa",
+        "mean_hold": np.sum(1 / np.arange(1, settings.hold + 1)),
+    }
     for name in Plan.dtype.names or ():
-        setattr(plan, name, settings.algorithm == "sarsa" if name == "sarsa" else getattr(settings, name))
+        setattr(plan, name, derived[name] if name in derived else getattr(settings, name))
     if settings.q_function == "table":
         plan.averaging, plan.normalise = 0, False
     seed_from(progress.rng, np.random.default_rng([seed, 1]))
@@ -100,8 +106,8 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
         new_q_function(settings, problem, seed) if plan.averaging else q,
         np.zeros(problem.observation_size, np.float32),
         np.ones(len(q.values), bool),
-        new_spread(len(q.network.places) if plan.normalise and not problem.features else 0),
-        new_q_function(settings, problem, seed) if settings.target_every else None,
+        new_spread(len(q.network.places) if plan.normalise else 0),
+        in_units_of(q, new_q_function(settings, problem, seed)) if settings.target_every else None,
         new_replay(q, settings.replay, problem.observation_size) if settings.replay else None,
     )
 
@@ -170,18 +176,18 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
 @kernel
 def _choose(learner: Learner, observation: Array, epsilon: float) -> int:
     """Set the next action ε-greedily, and return the best one."""
-    progress, allowed = learner.progress, learner.allowed
-    if learner.plan.normalise:
+    plan, progress, allowed = learner.plan, learner.progress, learner.allowed
+    if plan.normalise:
         measure_observation(learner.q, learner.spread, observation)
     best = best_allowed(learner.q, observation, allowed)
     if progress.held and allowed[progress.action]:
         progress.held -= 1
-    elif uniform(progress.rng) < epsilon:
+    elif uniform(progress.rng) < epsilon / (epsilon + (1 - epsilon) * plan.mean_hold):  # so ε of all steps
         progress.action = below(progress.rng, len(allowed))
         while allowed[best] and not allowed[progress.action]:
             progress.action = below(progress.rng, len(allowed))
-        if learner.plan.hold > 1:
-            progress.held = int(min(1 / (1 - uniform(progress.rng)), learner.plan.hold)) - 1
+        if plan.hold > 1:
+            progress.held = int(min(1 / (1 - uniform(progress.rng)), plan.hold)) - 1
     else:
         progress.action, progress.held = best, 0
     progress.explored = progress.action != best

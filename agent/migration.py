@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # What format 1 did without having a setting for it.
-_SETTINGS = {"hold": 1, "averaging": 0.0, "normalise": False, "replay_steps": 1}
+_SETTINGS = {"hold": 1, "averaging": 0.0, "normalise": False, "replay_steps": 1, "value_boost": 1.0}
 
 # Format 1 saved no names. These are what its numbers stood for, whatever the battle offers today.
 _FEATURES = (

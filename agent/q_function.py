@@ -48,6 +48,12 @@ def without_traces(q: QFunction) -> QFunction:
     return q._replace(network=network, table=table, values=q.values.copy())
 
 
+def in_units_of(leader: QFunction, q: QFunction) -> QFunction:
+    """`q`, but with the leader's very units, which it then follows."""
+    network = q.network._replace(shift=leader.network.shift, scale=leader.network.scale)
+    return q._replace(network=network, unit=leader.unit)
+
+
 def weights_of(q: QFunction) -> dict[str, Array]:
     """All that acting and valuing depend on."""
     return {

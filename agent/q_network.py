@@ -20,6 +20,7 @@ class Form(Record):
     intentional: bool
     momentum: float
     trace_decay: float  # γλ
+    value_boost: float
     limit: float  # the largest |Q| that the outputs can give
 
 
@@ -63,6 +64,7 @@ def new_q_network(settings: Settings, places: list[int], branches: tuple[int, ..
     form.action_is_input = settings.q_function == "state-action"
     form.intentional, form.momentum = settings.rule == "intentional", settings.momentum
     form.trace_decay = settings.gamma * settings.trace_decay
+    form.value_boost = settings.value_boost if settings.q_function == "branches" else 1
     summed = 1 if form.action_is_input else terms.shape[1]
     form.limit = math.inf if settings.output_activation == "linear" else summed
     shift, scale = np.zeros(len(places), np.float32), np.ones(len(places), np.float32)
@@ -94,7 +96,7 @@ def update_network(
     for term in net.terms[action]:
         errors[0 if form.action_is_input else np.int64(term)] = 1.0 if form.intentional else td_error
     if form.intentional:
-        intentional_update(layers, net.scales, td_error, rate, form.trace_decay, cut)
+        intentional_update(layers, net.scales, td_error, rate, form.trace_decay, cut, form.value_boost)
     else:
         momentum_update(layers, rate, form.momentum)
     return float(td_error)

@@ -46,11 +46,11 @@ class Settings(Checked):
     gamma: float = within(0.95, 0, 1)
     """The discount per step."""
     epsilon: float = within(0.2, 0, 1)
-    """The chance of exploring at first."""
+    """The share of actions that are random, at first."""
     final_epsilon: float = within(0.02, 0, 1)
-    """The chance of exploring in the long run. It is never more than epsilon."""
+    """That share in the long run. It is never more than epsilon."""
     hold: int = within(1, 1, 10_000)
-    """The most steps for which an exploring action is repeated. One in n is held for n steps or more."""
+    """The most steps for which a random action is repeated. One in n is held for n steps or more."""
     learning_rate: float = within(0.3, 0, 1e6)
     """The step size at first: α, or for the intentional rule the share of each error to correct."""
     final_rate_share: float = within(0.01, 0, 1)
@@ -66,8 +66,7 @@ class Settings(Checked):
     reward_scale: float = within(1.0, 1e-6, 1e6)
     """Multiplies every reward, so that returns fit the outputs' bounds."""
     normalise: bool = False
-    """A network measures rewards, and observations other than the battle's, by their running spread, so that
-    their units do not matter."""
+    """A network measures inputs and rewards by their running spread, so that their units do not matter."""
 
     q_function: Literal["branches", "flat", "state-action", "table"] = "branches"
     """A network with a value plus an output per part of an action; one with an output per action; one with
@@ -91,6 +90,9 @@ class Settings(Checked):
     """A step that sizes itself, or plain backpropagation with momentum."""
     trace_decay: float = within(0.0, 0, 1)
     """λ of the eligibility traces, for the intentional rule. 0 is off."""
+    value_boost: float = within(4.0, 0.01, 100)
+    """For the intentional rule with branches: how many times faster the value output learns, so that an error
+    common to all actions does not blur their differences."""
     momentum: float = within(0.9, 0, 0.9999)
     """ρ, for the momentum rule."""
     replay: int = within(0, 0, 2_000_000)
@@ -162,7 +164,23 @@ PRESETS: dict[str, dict[str, Any]] = {
     "table": {"q_function": "table"},
 }
 TABLE_FEATURES = ("distance", "room_ahead", "wave_threat_1", "wave_threat_5")
-_OTHER_ENVS = {"gamma": 0.99, "normalise": True, "layer_norm": False}
+# Outside the battle a step is dear and nothing is known of the task, so an agent explores further and makes
+# more of each step.
+_OTHER_ENVS = {"gamma": 0.99, "epsilon": 1.0, "final_epsilon": 0.08, "hold": 30}
+_OTHER_NETWORKS = {
+    "half_life": 4000,
+    "learning_rate": 0.5,
+    "normalise": True,
+    "hidden": 128,
+    "activation": "relu",
+    "init_range": 0.5,
+    "replay": 100_000,
+    "replay_updates": 8,
+    "replay_steps": 6,
+    "target_every": 250,
+}
+_KINDS = "algorithm", "q_function", "rule", "output_activation"  # on which other defaults depend
+_FITTED_TO_THE_BATTLE = "gamma", "learning_rate", "reward_scale", "normalise", "averaging"  # in a preset
 
 
 def preset_settings(name: str) -> dict[str, Any]:
@@ -180,16 +198,29 @@ def default_settings(
     """
     given = {_plain(name): value for name, value in chosen.items()}
     preset = preset_settings(str(given.get("preset", "default")))
-    kinds = {name: given[name] for name in ("q_function", "rule", "output_activation") if name in given}
+    kinds = {name: given[name] for name in _KINDS if name in given}
     kind = Settings().changed(preset | kinds)
     defaults: dict[str, Any] = {} if battle else dict(_OTHER_ENVS)
-    if kind.q_function == "table":
-        defaults |= {"learning_rate": 0.2} | ({"gamma": 0.9} if battle else {})
-        if battle and not own_features:
-            defaults |= {"features": TABLE_FEATURES, "levels": 4}
-    elif kind.rule == "momentum":
-        defaults |= {"learning_rate": 0.002}
-    return defaults | preset
+    if kind.q_function != "table":
+        defaults |= _network_defaults(kind, battle)
+    elif battle:
+        defaults |= {"learning_rate": 0.2, "gamma": 0.9}
+        defaults |= {} if own_features else {"features": TABLE_FEATURES, "levels": 4}
+    else:
+        defaults |= {"half_life": 20_000}
+    if kind.algorithm == "sarsa":  # which would learn the value of holding on to an action
+        defaults["hold"] = 1
+    return defaults | {name: preset[name] for name in preset if battle or name not in _FITTED_TO_THE_BATTLE}
+
+
+def _network_defaults(kind: Settings, battle: bool) -> dict[str, Any]:
+    defaults: dict[str, Any] = {} if battle else dict(_OTHER_NETWORKS)
+    is_bounded = kind.output_activation != "linear"
+    if is_bounded:
+        defaults["reward_scale"] = 0.1 if battle else 0.005
+    if kind.rule == "momentum":
+        defaults["learning_rate"] = (0.001 if battle else 0.0001) * (10 if is_bounded else 1)
+    return defaults
 
 
 def inherited_settings(source: Settings) -> dict[str, Any]:

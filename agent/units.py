@@ -38,7 +38,7 @@ def recall_spread(q: QFunction, spread: Spread, steps: int) -> None:
     if q.unit[0] != 1 or (net.scale != 1).any():
         steps = max(steps, LEAST_RECALLED)
     counts.observations, counts.rewards, counts.reward_power = steps, steps, q.unit[0] ** 2
-    if steps and len(spread.mean):
+    if steps and len(spread.mean):  # which is empty without `normalise`
         size = 1 / net.scale.astype(float)
         spread.mean[:], spread.variance[:], spread.on[:] = net.shift, size**2, np.where(net.shift, MANY, size)
 

@@ -1,7 +1,11 @@
-"""Eligibility traces with an intentional step size (after arXiv 2604.19033).
+"""The intentional step size (after arXiv 2604.19033), with or without eligibility traces.
 
 The step is sized so that an update corrects about the share `rate` of the error, whatever the scale of the
-weights. With gradient g, trace z, and r the reciprocal of each weight's typical |g|:
+weights. With gradient g, and r the reciprocal of each weight's typical |g|:
+
+    w ← w + rate · error · r g / Σ r g²
+
+and with a trace z:
 
     z ← decay · z + g        w ← w + rate · error · r z / √(mean(Σ r g²) · Σ r z²)
 
@@ -47,21 +51,22 @@ def new_scales(net: Layers) -> Scales:
 
 @kernel
 def intentional_update(
-    net: Layers, scales: Scales, error: float, rate: float, decay: float, cut: bool
+    net: Layers, scales: Scales, error: float, rate: float, decay: float, cut: bool, boost: float = 1.0
 ) -> None:
     """One update after a forward pass, for the sum of the outputs marked 1 in `net.output_delta`.
 
-    `cut` forgets the earlier traces.
+    `cut` forgets the earlier traces. `boost` multiplies the r of the first output's weights.
     """
     back_to_outputs(net)
     back_to_hidden(net)
     totals = scales.totals
     totals.updates += 1
     share = 1 / min(totals.updates, POWER_MEMORY)
+    output_size = _rescale(scales.output_delta, net.output_delta, share)
+    output_size += (boost - 1) * scales.output_delta[SCALE, 0] * net.output_delta[0] ** 2
+    scales.output_delta[SCALE, 0] *= boost
     size = _rescale(scales.inputs, net.inputs, share) * _rescale(scales.hidden_delta, net.hidden_delta, share)
-    size += _rescale(scales.hidden, net.hidden, share) * _rescale(
-        scales.output_delta, net.output_delta, share
-    )
+    size += _rescale(scales.hidden, net.hidden, share) * output_size
     if decay == 0:  # then z is g, and there is no need to write it down
         step = rate * error / (size + 1e-12)
         _step(net.hidden_weights, step, net.inputs, net.hidden_delta, scales.inputs, scales.hidden_delta)

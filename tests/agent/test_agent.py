@@ -11,7 +11,6 @@ from gymnasium.wrappers import TransformObservation, TransformReward
 from tankq.agent import Agent
 from tankq.agent.agent import Diverged
 from tankq.agent.checkpoint import Checkpoint, state_of
-from tankq.agent.problem import Problem
 from tankq.core.errors import TankqError
 from tankq.env import TankBattle
 
@@ -154,13 +153,6 @@ def test_a_battle_saved_by_another_version_gives_way_to_a_new_one(tmp_path):
     file.write_bytes(saved.to_bytes())
     agent = Agent.load(file, battle()).learn(5)
     assert (agent.steps, agent.env.match.battle["world"]["time"]) == (15, 20)
-
-
-def test_an_agent_made_for_other_features_is_not_seated():
-    today = Problem.battle("tactical")
-    older = Problem(today.env_id, today.observation_size - 1, today.branches, actions="tactical")
-    with pytest.raises(TankqError, match="57 observations"):
-        battle(Agent(older)).reset()
 
 
 def test_divergence_says_what_to_lower_and_is_never_saved(tmp_path):

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from tankq.agent import Agent
 from tankq.agent.learning import begin_episode, learn
 from tankq.agent.problem import Problem
+from tankq.agent.q_network import centre
 from tankq.agent.q_table import table_row
 from tankq.env import TankBattle
 from tankq.env.players import built_in
@@ -57,10 +58,42 @@ def test_rewards_are_scaled():
 
 
 def test_epsilon_falls_in_a_line_and_is_the_share_of_random_actions():
-    agent = Agent(Lever(), **STEADY | {"epsilon": 0.8, "final_epsilon": 0.2})
+    agent = Agent(Lever(), **STEADY | {"epsilon": 0.8, "final_epsilon": 0.2, "hold": 1})
     assert [agent.learn(steps).epsilon for steps in (0, 2500, 2500)] == pytest.approx([0.8, 0.5, 0.2])
     earned = agent.learner.progress.episode_return
     assert agent.learn(5000).learner.progress.episode_return - earned == pytest.approx(4500, abs=80)
+
+
+def test_the_schedules_need_no_horizon():
+    agent = Agent(Lever(), epsilon=0.5, final_epsilon=0.1, learning_rate=0.4, half_life=100)
+    assert (agent.learn(100).epsilon, agent.learning_rate) == pytest.approx((0.3, 0.4 / 2**0.5))
+    assert (agent.learn(200).epsilon, agent.learning_rate) == pytest.approx((0.2, 0.2))
+
+
+def test_random_actions_are_held_without_growing_their_share():
+    agent = Agent(Lever(), **STEADY | {"epsilon": 0.3, "final_epsilon": 0.3, "hold": 10}).learn(500)
+    with agent.recording() as updates:
+        agent.learn(3000)
+    explored = np.array([update.explored for update in updates])
+    assert explored.mean() == pytest.approx(0.15, abs=0.04)
+    assert explored[1:][explored[:-1]].mean() > 0.55
+
+
+def test_the_weights_that_play_are_an_average_of_those_that_learn():
+    agent, latest = Agent(TankBattle(), averaging=1), []
+    for _ in range(50):
+        latest.append(agent.learn(1).learner.q.network.layers.hidden_weights.copy())
+    np.testing.assert_allclose(agent.weights["hidden_weights"], np.mean(latest, axis=0), atol=1e-6)
+
+
+def test_centring_removes_the_drift_and_keeps_the_q_values():
+    agent, observation = Agent(TankBattle()), np.linspace(-1, 1, 58)
+    before, weights = agent.q_values(observation), agent.weights["output_weights"]
+    weights[0, -1] -= 100
+    weights[1:8, -1] += 100
+    centre(agent.q.network)
+    np.testing.assert_allclose(agent.q_values(observation), before, atol=1e-4)
+    assert np.abs(weights).max() < 1
 
 
 def test_a_table_update_is_the_textbook_one():
