@@ -12,6 +12,7 @@ final class Referee extends BattleAdaptor {
     private static final Pattern FAILED_HANDLER = Pattern.compile("^SYSTEM: .* occurred on ");
     // Robocode lets a robot go on after an exception in an event handler. With this many, it is not playing.
     private static final int FAILED_HANDLERS_IN_A_CRASH = 5;
+    private static final int FIRST_TICK_ALLOWANCES = 10;
 
     /** One robot in one round. */
     private static final class Card {
@@ -78,19 +79,19 @@ final class Referee extends BattleAdaptor {
         watchdog.tickEnded();
         robots = event.getTurnSnapshot().getRobots();
         if (decidedAt > 0) return; // the engine plays on for show
-        int survivors = 0;
+        int tick = event.getTurnSnapshot().getTurn(), survivors = 0;
         boolean crashed = false;
         for (int index = 0; index < cards.length; index++) {
             Card card = cards[index];
-            note(robots[index], peers.get(index), card);
+            note(robots[index], peers.get(index), card, tick == 1 ? FIRST_TICK_ALLOWANCES * allowance : allowance);
             if (card.alive) survivors++;
             crashed |= card.crashed;
         }
-        if (survivors < 2) decidedAt = event.getTurnSnapshot().getTurn();
+        if (survivors < 2) decidedAt = tick;
         if (puppeteer != null) puppeteer.exchange(event.getTurnSnapshot(), survivors < 2, crashed);
     }
 
-    private void note(IRobotSnapshot robot, Peer peer, Card card) {
+    private void note(IRobotSnapshot robot, Peer peer, Card card, long allowance) {
         IScoreSnapshot score = robot.getScoreSnapshot();
         read(robot.getOutputStreamSnapshot(), card);
         card.alive = robot.getState().isAlive();

@@ -5,7 +5,7 @@ import java.util.Random;
 /** Times a robot's thread in a round by the processor time that it uses, which other load does not change. */
 final class Stopwatch {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
-    private static final int SUMS_PER_ALLOWANCE = 6250, TRIALS = 20;
+    private static final int SUMS_PER_ALLOWANCE = 6250, TRIALS = 20, MILLISECOND = 1_000_000;
     // Later versions are faster at logarithms and powers, which Robocode makes up for by repeating them.
     private static final boolean JAVA_8 = System.getProperty("java.version").startsWith("1.");
     static double sum; // keeps the trials from being optimised away
@@ -40,7 +40,7 @@ final class Stopwatch {
             for (int count = 0; count < SUMS_PER_ALLOWANCE; count++) sum += calculate(random);
             best = Math.min(best, System.nanoTime() - start); // the best trial is one that nothing interrupted
         }
-        return best;
+        return (best / MILLISECOND + 1) * MILLISECOND; // the engine waits in whole milliseconds
     }
 
     private static double calculate(Random random) {
