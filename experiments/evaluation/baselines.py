@@ -9,6 +9,7 @@ import numpy as np
 
 from tankq.core.state import Array
 from tankq.env.players import Opponent, Player, Script, built_in, design_of, mix, name_of
+from tankq.env.robocode.robots import JavaRobot
 from tankq.env.robot.designs import AnyDesign, find_design
 from tankq.experiments.evaluation.battles import SELECTION_SERIES, measure, measure_mix, sample
 from tankq.experiments.evaluation.result_cache import cached
@@ -61,7 +62,9 @@ def best_fixed_action(
 
     Each stage tries the actions that are left, and drops the worse half of each branch's choices. A choice is
     judged on all the actions that have it, so hundreds of actions need far fewer rounds than one by one.
+    That is still too many for Robocode, so the rivals stand in for Java robots.
     """
+    opponents = ["rivals" if isinstance(each, JavaRobot) else each for each in opponents]
     branches = find_design(design).design.shape
     choices = [list(range(size)) for size in branches]
     stages = math.ceil(math.log2(max(branches)))

@@ -222,6 +222,8 @@ class Training:
         """The greedy rounds of a row. If they are cut short, the run is saved and plays them on resuming."""
         if not (monitor := self.task.monitor):
             return {}, None
+        if 0 < self.agent.steps < monitor.measured_from and not self.finished:
+            return {}, self._probe_values
         try:
             self.evaluating = True
             probes, row = monitor.probes, monitor.measure(self.agent)

@@ -29,6 +29,9 @@ from tankq.experiments.training.schedule import count_reports
 BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.17, 0.08, 0.02
 USUAL_ROUND_TICKS, USUAL_EPISODE_STEPS = 1200, 100
 MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # the most give a row's figures to a fraction of a point
+ROBOCODE_PATIENCE = (
+    5  # against a Java robot, a row is measured after training this many times its length
+)
 MIN_EPISODE_LIMIT, RANDOM_EPISODES = 1000, 20
 
 
@@ -38,7 +41,10 @@ def steps_per_row(config: Config, round_steps: int) -> float:
 
 
 class BattleMonitor:
-    """`env` is a battle against the same opponents, for the probes."""
+    """`env` is a battle against the same opponents, for the probes.
+
+    Between the first row and the last, those before the step `measured_from` are not measured.
+    """
 
     def __init__(self, config: Config, opponents: Sequence[Opponent], env: TankBattle) -> None:
         self.config, self.opponents, self.env = config, opponents, env
@@ -47,6 +53,8 @@ class BattleMonitor:
         affordable = min(max(round(BATTLE_SHARE * self.steps / round_steps), MIN_ROUNDS), MAX_ROUNDS)
         self.rounds = affordable if config.eval_rounds == AUTOMATIC else config.eval_rounds
         self.lines = _lines(opponents)
+        is_sparse = env.match.has_java and config.eval_rounds == AUTOMATIC and not config.report_every
+        self.measured_from = ROBOCODE_PATIENCE * self.rounds * round_steps if is_sparse else 0
 
     @cached_property
     def probes(self) -> Probes:
@@ -55,11 +63,14 @@ class BattleMonitor:
     def measure(self, player: Player) -> Row:
         """Each line gets as many rounds, and counts in the whole by its share of the mix."""
         row: Row = {}
-        parts = []
+        parts, options = [], self.config.match_options
+        if robocode := self.env.match.robocode:  # one Java serves the probes and these rounds
+            robocode.end_battle()
+            options = options | {"driver": robocode.driver}
         for label, members in self.lines.items():
             rounds = max(self.rounds // (len(self.lines) * len(members)), 1)
             own = [
-                (share, sample(player, member, rounds, MONITOR_SERIES, **self.config.match_options).means())
+                (share, sample(player, member, rounds, MONITOR_SERIES, **options).means())
                 for member, share in members
             ]
             row |= {f"{name}/{label}": weighted_means(own)[name] for name in ("score_share", "win_rate")}
@@ -88,6 +99,8 @@ def _lines(opponents: Sequence[Opponent]) -> dict[str, list[tuple[Player, float]
 
 class EpisodeMonitor:
     """Plays in an `env` of its own, whose wrappers are first given what those of `trained_env` hold."""
+
+    measured_from = 0
 
     def __init__(self, config: Config, trained_env: Env, env: Env) -> None:
         self.config, self.trained_env, self.env = config, trained_env, env
