@@ -50,6 +50,14 @@ def _smoothed(values: Column, reach: int) -> Column:
     return np.asarray((sums[places + reaches + 1] - sums[places - reaches]) / (2 * reaches + 1))
 
 
+def trend(values: Column, reach: int) -> Column:
+    """As smoothing, but for a curve that levels off: the last points are averaged with those before them."""
+    places, sums = np.arange(len(values)), np.concatenate([[0], np.cumsum(values)])
+    reaches = np.minimum(places, reach)
+    starts, stops = places - reaches, np.minimum(places + reaches + 1, len(values))
+    return np.asarray((sums[stops] - sums[starts]) / (stops - starts))
+
+
 def _thinned(curve: Curve, log: bool) -> Curve:
     places = np.log1p(curve.x / curve.x[1]) if log else curve.x
     edges = np.linspace(places[0], places[-1], MAX_POINTS, endpoint=False)

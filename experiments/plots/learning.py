@@ -151,7 +151,7 @@ def _window_panels(groups: Mapping[str, Group], window: int) -> list[Panel]:
 
 
 def _figure(painter: Painter, main: list[Panel], minor: list[Panel], title: str) -> Figure:
-    rows = [(len(main), 4.2), (len(minor), 2.5)] if minor else [(len(main), 5.0)]
+    rows = [(len(main), 4.2), (len(minor), 2.7)] if minor else [(len(main), 5.0)]
     figure, axes = new_figure(rows, title)
     for place, panel in enumerate([*main, *minor]):
         painter.draw(axes[place], panel, minor=place >= len(main))

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFormatter
 
-from tankq.experiments.plots.curves import Curve, Metrics, mean_curve, measured
+from tankq.experiments.plots.curves import Curve, Metrics, mean_curve, measured, trend
 from tankq.experiments.plots.figures import INK, Style, line_styles
 
 XAxis: TypeAlias = Literal["steps", "rounds", "seconds"]
@@ -22,9 +22,12 @@ BASELINES: dict[str, tuple[str, Style]] = {
 }
 OVERALL: Style = {"color": INK, "linewidth": 3.0, "zorder": 3}
 BESIDE: Style = {"linestyle": (0, (3, 1.5)), "linewidth": 1.5}
+KEY_ABOVE: Style = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2, "frameon": False}
+KEY_ABOVE |= {"borderaxespad": 0, "borderpad": 0.1, "columnspacing": 1, "handlelength": 1.6, "fontsize": 10}
 ROUND_STEPS = 1, 2, 5, 10  # between ticks
 SECOND_COLOUR = "#8a4fc8"
 MAX_GROUPS_WITH_TWO_LINES = 4
+MAX_TREND_REACH = 2  # a rival has few of each point's rounds, so its line is drawn through several
 
 
 class Panel(NamedTuple):
@@ -75,6 +78,7 @@ class Painter:
         self.styles = dict(zip(groups, line_styles() if len(groups) > 1 else [OVERALL], strict=False))
         self._entries: dict[str, Style] = {}
         self._baselines: dict[str, Style] = {}
+        self._trend_reach = 0
 
     @property
     def legend(self) -> list[tuple[str, Artist]]:
@@ -85,8 +89,14 @@ class Painter:
 
     @property
     def note(self) -> str:
-        smoothing = f" Smoothed over {2 * self.smooth + 1} points." if self.smooth else ""
-        return (mean_note([len(group.runs) for group in self.groups.values()]) + smoothing).strip()
+        notes = [mean_note([len(group.runs) for group in self.groups.values()])]
+        if self.smooth:
+            notes.append(f"Smoothed over {2 * self.smooth + 1} points.")
+        if self._trend_reach:
+            notes.append(
+                f"An opponent's line is the running mean of {2 * self._trend_reach + 1} of its dots."
+            )
+        return " ".join(notes).strip()
 
     def draw(self, axes: Axes, panel: Panel, minor: bool = False) -> None:
         for label, group in self.groups.items():
@@ -97,7 +107,12 @@ class Painter:
         if len(self.groups) == 1:
             self._draw_rivals(axes, next(iter(self.groups.values())), panel.column)
         self._draw_baselines(axes, panel.column)
-        axes.set_title(panel.title, fontsize=12 if minor else 15, parse_math=False)
+        axes.set_title(
+            panel.title,
+            fontsize=12 if minor else 15,
+            pad=20 if minor or panel.beside else 8,
+            parse_math=False,
+        )
         self._scale_x(axes, minor)
         scale_y(axes, panel)
 
@@ -113,14 +128,17 @@ class Painter:
                     axes, self._curve(group, panel.beside), second if alone else self.styles[label] | BESIDE
                 )
                 handles = [Line2D([], [], color=INK), Line2D([], [], **second)]
-                axes.legend(handles, panel.names, frameon=False, fontsize=10, handlelength=1.6)
+                axes.legend(handles, panel.names, **KEY_ABOVE)
 
     def _draw_rivals(self, axes: Axes, group: Group, column: str) -> None:
         rivals = group.rivals(column)
         for rival, style in zip(rivals if len(rivals) > 1 else [], line_styles(), strict=False):
             self._entries[rival] = style | {"linewidth": 1.5}
             x, mean, _ = self._curve(group, f"{column}/{rival}")
-            axes.plot(x, mean, **self._entries[rival])
+            self._trend_reach = reach = 0 if self.smooth else min(len(x) // 8, MAX_TREND_REACH)
+            axes.plot(x, trend(mean, reach), **self._entries[rival])
+            if reach:
+                axes.plot(x, mean, ".", color=style["color"], alpha=0.3, markeredgewidth=0, markersize=7)
 
     def _draw_baselines(self, axes: Axes, column: str) -> None:
         """Groups on different tasks have different baselines, which then take their group's colour."""

@@ -2,11 +2,14 @@
 
 import contextlib
 import itertools
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
-from tankq.env.players import mix
+from tankq.env.players import Player, mix, name_of
 from tankq.experiments.players import load_agent
 from tankq.experiments.plots import plot
+from tankq.experiments.plots.curves import Metrics, measured
 from tankq.experiments.plots.figures import save_figure
 from tankq.experiments.recording.recorder import record
 from tankq.experiments.recording.scenes import battle_scenes, strongest_first
@@ -15,21 +18,33 @@ from tankq.experiments.runs.signature import may_replace
 from tankq.experiments.training.loop import Training
 from tankq.experiments.training.tasks import BattleTask
 
+LAST_ROWS = 3  # of the metrics, whose mean is steadier than the very last
+
 
 def draw_pictures(run: Run, training: Training) -> list[Path]:
-    """The learning curves, and for a battle one round against the strongest opponent, before and after."""
+    """The learning curves, and for a battle one round from before and after training."""
     curves, battle = _free_name(run.folder / "curves.png"), _free_name(run.folder / "battle.gif")
     save_figure(plot(run.folder), curves)
     if not isinstance(training.task, BattleTask):
         return [curves]
 
     first = list(run.snapshots().items())[:1]  # format 1 kept none
-    players = [load_agent(str(run.folder), file).frozen("before") for _, file in first]
-    players.append(training.agent.frozen("after" if players else "agent"))
-    opponents = strongest_first(mix(training.task.steady_opponents)[0])
+    players = [load_agent(str(run.folder), file).frozen("agent") for _, file in first]
+    players.append(training.agent.frozen("agent"))
+    opponents = [most_improved_against(mix(training.task.steady_opponents)[0], run.metrics())]
     with contextlib.closing(battle_scenes(players, opponents, 1, 0, **training.config.arena)) as scenes:
         record(scenes, battle, overlay=False, report=lambda _: None, hurry=True)
     return [curves, battle]
+
+
+def most_improved_against(opponents: Sequence[Player], metrics: Metrics) -> Player:
+    """The one from which it learned to take most score. Where that was not measured, the strongest."""
+
+    def gain(opponent: Player) -> float:
+        shares = measured(metrics, "step", f"eval_score_share/{name_of(opponent)}")[1]
+        return float(shares[-LAST_ROWS:].mean() - shares[0]) if len(shares) else -math.inf
+
+    return max(strongest_first(opponents), key=gain)
 
 
 def _free_name(path: Path) -> Path:
