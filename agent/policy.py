@@ -69,10 +69,6 @@ class Policy:
         return find_design(self.design)
 
     @property
-    def actions(self) -> str:
-        return self.design.name
-
-    @property
     def compiled_act(self) -> tuple[Callable[[QFunction, Array], int], QFunction] | None:
         """A kernel that a battle can call in place of `act`, and its weights."""
         is_plain = type(self).act is Policy.act and "act" not in vars(self)

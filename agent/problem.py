@@ -95,11 +95,6 @@ class Problem:
         """Of each branch's options."""
         return tuple(self.design.branches.values()) if self.design else ()
 
-    @property
-    def actions(self) -> str | None:
-        """The name of the battle's design."""
-        return self.design.name if self.design else None
-
     @cached_property
     def observation_space(self) -> spaces.Space[Any]:
         if self.space is None:

@@ -1,9 +1,6 @@
 """Many battles as one Gymnasium vector env."""
 
-import itertools
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from functools import cached_property, partial
 from numbers import Integral
 from typing import Any
@@ -19,12 +16,14 @@ from tankq.core.errors import TankqError
 from tankq.core.jit import bind, entry, kernel
 from tankq.core.links import Link, call, link
 from tankq.core.state import Array, Record, copy_into
+from tankq.core.threads import Threads, usable_cores
 from tankq.env.battle import Battle, step
 from tankq.env.gym_env import TankBattle
 from tankq.env.robot.designs import find_design
 
 MAX_ENVS = 4096  # each battle has its own memory of habits, which is large
 MAX_THREADS = 256
+NO_LIMIT = 10**18
 BATTLES_PER_THREAD = 24  # with fewer, waking a thread takes longer than it saves
 
 
@@ -65,10 +64,11 @@ class TankBattles(VectorEnv[Array, Array, Array]):
     ) -> None:
         check_range("num_envs", num_envs, 1, MAX_ENVS, whole=True)
         if threads is None:
-            threads = max(min(num_envs // BATTLES_PER_THREAD, _usable_cores()), 1)
+            threads = max(min(num_envs // BATTLES_PER_THREAD, usable_cores()), 1)
         check_range("threads", threads, 1, MAX_THREADS, whole=True)
-        self._step_limit = 2**62 if max_episode_steps in (None, -1) else max_episode_steps
-        check_range("max_episode_steps", self._step_limit, 1, 2**62, whole=True)
+        step_limit = NO_LIMIT if max_episode_steps is None or max_episode_steps == -1 else max_episode_steps
+        check_range("max_episode_steps", step_limit, 1, NO_LIMIT, whole=True)
+        self._step_limit = int(step_limit)
         if options.get("design") is not None:
             options["design"] = find_design(options["design"])  # once, for all the battles
         self.envs = [TankBattle(**options) for _ in range(num_envs)]
@@ -84,33 +84,23 @@ class TankBattles(VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(first.observation_space, self.num_envs)
         self._slots = np.zeros(num_envs, Slot.dtype)
         self._observations = np.zeros((num_envs, len(first.feature_names)), np.float32)
-        self._shared: set[int] = set()  # the battles that cannot play on another thread
+        self._isolated = [False] * num_envs  # which battles can play on another thread
         self._started = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_compiled", "_pool")}
+        return {name: value for name, value in vars(self).items() if name not in ("_batch", "_links")}
 
     @cached_property
-    def _compiled(self) -> tuple[list[Callable[[], None]], list[object]]:
-        """A function for each thread, and the links that they call."""
-        links = [
+    def _batch(self) -> Threads:
+        """Steps the batched battles, a share on each thread."""
+        self._links = [
             link(
-                slot.step,
-                _step_battle,
-                slot,
-                env.match.battle,
-                env.match.observation,
-                row,
-                int(self._step_limit),
+                slot.step, _step_battle, slot, env.match.battle, env.match.observation, row, self._step_limit
             )
             for slot, env, row in zip(self._slots, self.envs, self._observations, strict=True)
         ]
-        edges = np.linspace(0, self.num_envs, min(self.threads, self.num_envs) + 1, dtype=int)
-        return [bind(_step_slots, self._slots[a:b]) for a, b in itertools.pairwise(edges)], links
-
-    @cached_property
-    def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(self.threads - 1)
+        shares = np.array_split(self._slots, min(self.threads, self.num_envs))
+        return Threads([bind(_step_slots, share) for share in shares])
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -142,11 +132,11 @@ class TankBattles(VectorEnv[Array, Array, Array]):
 
     def _start_round(self, index: int, seed: int | None = None) -> None:
         env, slot = self.envs[index], self._slots[index]
+        seats = env.match.seats
         self._observations[index] = env.reset(seed=seed)[0]
         slot["steps"], slot["batched"] = 0, not env.is_watched
-        (self._shared.discard if all(seat.is_isolated for seat in env.match.seats) else self._shared.add)(
-            index
-        )
+        if env.match.seats is not seats:
+            self._isolated[index] = all(seat.is_isolated for seat in env.match.seats)
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if not self._started:
@@ -158,35 +148,37 @@ class TankBattles(VectorEnv[Array, Array, Array]):
                 f"Invalid actions {np.array2string(chosen, threshold=8)}: "
                 f"give {self.num_envs} whole numbers from 0 to {self.design.size - 1}."
             )
-        self._step_batch()
+        if all(self._isolated):
+            self._batch.run()
+        else:
+            for task in self._batch.tasks:
+                task()
         info: dict[str, Any] = {}
         for index in slots["needs_python"].nonzero()[0].tolist():
             if self.envs[index].playing:
-                info = self._finish_step(index, info)
+                self._finish_step(index, info)
             else:
                 self._start_round(index)
-        results = (slots[name].copy() for name in ("reward", "terminated", "truncated"))
-        return self._observations.copy(), *results, info  # type: ignore[return-value]
+        rewards, terminated, truncated = slots["reward"], slots["terminated"], slots["truncated"]
+        return self._observations.copy(), rewards.copy(), terminated.copy(), truncated.copy(), info
 
-    def _step_batch(self) -> None:
-        own, *others = self._compiled[0]
-        waits = others if self._shared else [self._pool.submit(part).result for part in others]
-        try:
-            own()
-        finally:
-            for wait in waits:
-                wait()
-
-    def _finish_step(self, index: int, info: dict[str, Any]) -> dict[str, Any]:
+    def _finish_step(self, index: int, info: dict[str, Any]) -> None:
         env, slot = self.envs[index], self._slots[index]
         if not slot.batched:
             self._observations[index], reward, terminated, truncated, _ = env.step(slot.action)
             _record(slot, reward, terminated, truncated, self._step_limit)
-        ended = slot.terminated or slot.truncated
+        terminated = slot.terminated
+        ended = terminated or slot.truncated
         env.playing, slot.batched = not ended, not (ended or env.is_watched)
-        world = env.match.battle.world
-        has_result = world.over or world.time >= env.match.max_ticks
-        return self._add_info(info, env.match.result(), index) if has_result else info
+        if ended and (terminated or env.match.battle.world.time >= env.match.max_ticks):
+            # As `_add_info` would, in a third of its time.
+            for key, value in env.match.result().items():
+                if key not in info:
+                    info[key], info[f"_{key}"] = (
+                        np.zeros(self.num_envs, type(value)),
+                        np.zeros(self.num_envs, bool),
+                    )
+                info[key][index], info[f"_{key}"][index] = value, True
 
     def render(self) -> tuple[Any, ...]:
         frames = tuple(env.render() for env in self.envs)
@@ -196,12 +188,7 @@ class TankBattles(VectorEnv[Array, Array, Array]):
     def close_extras(self, **_: Any) -> None:
         for env in self.envs:
             env.close()
-        if pool := vars(self).pop("_pool", None):
-            pool.shutdown()
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        vars(self).pop("_batch", None)
 
 
 @entry
