@@ -20,6 +20,7 @@ COMMANDS = {
     "table": "Write a run's lookup table as CSV",
     "sweep": "Train a grid of settings, and rank them",
     "study": "Run a ready-made sweep",
+    "league": "Play everyone against everyone, and rank them",
     "bench": "Measure speed beside other tools",
 }
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141

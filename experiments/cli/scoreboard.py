@@ -9,7 +9,7 @@ from typing import Any
 from rich.markup import escape
 
 from tankq.core.console import messages, results
-from tankq.experiments.runs.csv_files import print_sheet
+from tankq.experiments.runs.csv_files import print_rows
 
 CELLS = {
     "opponent": "{opponent}",
@@ -49,7 +49,7 @@ def show(rows: list[dict[str, Any]]) -> None:
     for row, text in zip(rows, texts, strict=True):
         if ".jar" in row.get("opponent", ""):  # a whole path would crowd out the figures
             text["opponent"] = Path(row["opponent"]).name
-    print_sheet([row | text for row, text in zip(rows, texts, strict=True)], CELLS)
+    print_rows([row | text for row, text in zip(rows, texts, strict=True)], CELLS)
     if rows[0].get("unfinished"):
         results.print("An episode did not end and was cut short, so its return is only what it had by then.")
     if len(rows) > 1:

@@ -1,42 +1,53 @@
 """Fitting a network offline to a lookup table, with the same update that it later learns by online."""
 
+import contextlib
 import dataclasses
+import hashlib
 import math
-from collections.abc import Callable
-from typing import Any
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
+import tomli_w
 
 from tankq.agent.agent import Agent, Diverged
+from tankq.agent.policy import Policy
+from tankq.agent.settings import preset_settings
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
 from tankq.experiments.course.settings import FitSettings
-from tankq.experiments.course.tables import level_centres
+from tankq.experiments.course.tables import observations_at
 from tankq.experiments.runs.config import Config, Task
-from tankq.experiments.runs.csv_files import sheet_csv
+from tankq.experiments.runs.csv_files import rows_csv
+from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.training.loop import Training
 
+Configure: TypeAlias = Callable[[Mapping[str, Any]], Config]
+
 WEIGHTS_PER_CALL = 100_000_000  # a fraction of a second, so that Ctrl-C is heard
+FROM_THE_TABLE = (*(field.name for field in dataclasses.fields(Task)), "features", "algorithm", "decay_steps")
 
 
-def network_config(table: Config, settings: dict[str, Any]) -> Config:
+def network_config(table: Config, settings: Mapping[str, Any], configure: Configure = configure) -> Config:
     """A network's config with the table's task, features and discount, and otherwise these settings."""
-    kept = [*(field.name for field in dataclasses.fields(Task)), "features", "algorithm", "decay_steps"]
+    kept = {name: getattr(table, name) for name in FROM_THE_TABLE} | {"init": ""}
+    if {"steps", "rounds"} & settings.keys():
+        del kept["steps"], kept["rounds"]
     # A table's values do not split into a part per branch, and a network that assumes so can play badly.
-    config = (
-        Config(q_function="flat").changed({name: getattr(table, name) for name in kept}).updated(settings)
-    )
+    layout = preset_settings(str(settings.get("preset", "default"))).get("q_function", "flat")
+    config = configure({**kept, "q_function": layout, **settings})
     if config.q_function == "table":
         raise TankqError("It is a network that is fitted to a table: choose another preset or q_function.")
-    if (config.features, config.actions) != (table.features, table.actions):
+    if any(getattr(config, name) != getattr(table, name) for name in ("design", "features", "actions")):
         raise TankqError("A fitted network has its table's features and actions: leave those settings out.")
-    return config.changed({"gamma": table.gamma, "init": ""})
+    return config.changed({"gamma": table.gamma})
 
 
 def fit_network(
-    network: Agent, table: Agent, settings: FitSettings, on_epoch: Callable[[float], object] = lambda _: None
+    network: Agent, table: Policy, settings: FitSettings, on_epoch: Callable[[float], object] = lambda _: None
 ) -> list[float]:
     """Train on the table's visited entries. Returns the RMS error at their level centres after each epoch."""
     entries = table.table_entries(settings.min_visits)
@@ -45,16 +56,17 @@ def fit_network(
             f"No entry of {table.name} has {settings.min_visits:,} visits: lower min_visits, or train on."
         )
     scale = network.settings.reward_scale / table.settings.reward_scale
-    centres, reach = level_centres(table, entries.levels), settings.spread / table.table_levels
-    targets = scale * entries.values.astype(float)
-    places, generator = table.input_places, np.random.default_rng(network.seed)
+    centres, targets = observations_at(table, entries.levels), scale * entries.values.astype(float)
+    network.set_units(centres, targets)
+    generator = np.random.default_rng(network.seed)
     calls = len(entries.values) * sum(map(np.size, network.weights.values())) // WEIGHTS_PER_CALL + 1
     errors: list[float] = []
     for epoch in range(settings.epochs):
         rate = settings.learning_rate * (1 - epoch / settings.epochs)
         for order in np.array_split(_draw(entries.visits**settings.visit_weight, generator), calls):
-            observations = centres[entries.states[order]]
-            observations[:, places] += generator.uniform(-reach, reach, (len(order), len(places)))
+            levels = entries.levels[entries.states[order]]
+            offsets = settings.spread * generator.uniform(-0.5, 0.5, levels.shape)
+            observations = observations_at(table, levels, offsets)
             network.learn_targets(observations, entries.actions[order], targets[order], rate)
         misses = network.q_values(centres)[entries.states, entries.actions] - targets
         errors.append(math.sqrt(np.mean(misses**2)) / scale)
@@ -73,8 +85,25 @@ def _draw(weights: Array, generator: np.random.Generator) -> Array:
     return generator.permutation(np.searchsorted(np.cumsum(weights)[:-1], marks, "right"))
 
 
-def save_fit(run: Run, training: Training, errors: list[float]) -> None:
+def save_fit(run: Run, training: Training, table: Policy, settings: FitSettings, errors: list[float]) -> None:
     """As a run at step 0, which can be played as it is, or carried on."""
     rows = [{"epoch": epoch, "rms_error": error} for epoch, error in enumerate(errors, 1)]
-    replace_files({run.fit_file: sheet_csv(rows)})
+    digest = hashlib.sha256(table.weights["table"].tobytes()).hexdigest()[:16]
+    source = {"table": table.name, "table_digest": digest}
+    record = tomli_w.dumps(source | dataclasses.asdict(settings)).encode(errors="replace")
+    replace_files({run.fit_file: rows_csv(rows), run.fit_settings_file: record})
     training.save(run)
+
+
+@contextlib.contextmanager
+def drafted(run: Run) -> Iterator[Run]:
+    """A hidden folder whose files become the run's once all are written. A fit cannot resume from a part."""
+    draft = Run(run.folder / ".draft")
+    shutil.rmtree(draft.folder, ignore_errors=True)
+    try:
+        draft.folder.mkdir(parents=True)
+        yield draft
+        for path in sorted(draft.folder.iterdir(), key=lambda path: path == draft.config_file):
+            path.replace(run.folder / path.name)
+    finally:
+        shutil.rmtree(draft.folder, ignore_errors=True)

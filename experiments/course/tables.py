@@ -1,44 +1,52 @@
 """What a lookup table has learned, entry by entry."""
 
+import csv
+import io
 import itertools
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from tankq.agent.agent import Agent
+from tankq.agent.policy import Policy
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
+from tankq.experiments.runs.saved import agent_file
 
 
-def load_table(path: Path) -> Agent:
-    agent = Agent.load(path)
+def load_table(name: str, copy: Path | None = None) -> Agent:
+    agent = Agent.load(copy or agent_file(name))
+    agent.name = name
     if agent.settings.q_function != "table":
-        raise TankqError(f"{path} holds a network, not a table: make one with `tankq train --preset table`.")
+        raise TankqError(f"{name} holds a network, not a table: make one with `tankq train --preset table`.")
     return agent
 
 
-def level_centres(agent: Agent, levels: Array) -> Array:
-    """For each row of levels, an observation with the table's features at the middle of those levels."""
-    observations = np.zeros((len(levels), agent.problem.observation_size), np.float32)
-    observations[:, agent.input_places] = (2 * levels + 1) / agent.table_levels - 1
+def observations_at(table: Policy, levels: Array, offsets: Array | float = 0.0) -> Array:
+    """For each row of levels, an observation at their middles, or `offsets` of a level away from there."""
+    axes, rows = table.q.table.axes, np.arange(len(levels))[:, None]
+    values = axes["low"] + (levels + 0.5 + offsets) / axes["levels"] * (axes["high"] - axes["low"])
+    observations = np.zeros((len(levels), table.problem.observation_size), np.float32)
+    observations[rows, axes["place"] + axes["one_hot"] * levels] = np.where(axes["one_hot"], 1, values)
     return observations
 
 
-def table_lines(agent: Agent, min_visits: int = 1) -> Iterator[str]:
-    """As CSV: each feature's level from 0, the action by number and by its parts, Q and the visits."""
-    entries, actions = agent.table_entries(min_visits), agent.design
-    features = agent.input_names
-    yield (
-        ",".join([*features, "action", *(f"action_{part}" for part in actions.branches), "q", "visits"])
-        + "\n"
-    )
-    states = [",".join(map(str, levels)) for levels in entries.levels.tolist()]
+def table_csv(table: Policy, min_visits: int = 1) -> str:
+    """Each feature's level from 0, the action by number and by the names of its parts, Q and the visits."""
+    entries, problem = table.table_entries(min_visits), table.problem
+    features = table.input_names if problem.features else [f"x{at}" for at in range(len(table.table_levels))]
+    branches = problem.design.branches if problem.design else {}
     choices = [
-        ",".join(option.replace(",", "").removesuffix("°") for option in options)
-        for options in itertools.product(*actions.branches.values())
+        [option.replace(",", "").removesuffix("°") for option in options]
+        for options in itertools.product(*branches.values())
     ]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*features, "action", *(f"action_{branch}" for branch in branches), "q", "visits"])
+    states = entries.levels.tolist()
     for state, action, value, visits in zip(
         entries.states, entries.actions, entries.values, entries.visits, strict=True
     ):
-        yield f"{states[state]},{action},{choices[action]},{value:.6g},{visits}\n"
+        names = choices[action] if branches else []
+        writer.writerow([*states[state], action + problem.first_action, *names, f"{value:.6g}", visits])
+    return text.getvalue()

@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from tankq.experiments.course.settings import MAX_TRIALS, XorSettings
 from tankq.experiments.evaluation.intervals import margin_of_mean
 from tankq.experiments.plots.figures import Figure, add_legend, line_styles, new_figure
-from tankq.experiments.runs.csv_files import Sheet, print_sheet
+from tankq.experiments.runs.csv_files import Rows, print_rows
 from tankq.nets import Fit, Network
 
 FAINT_TRIALS = 12
@@ -71,10 +71,10 @@ class Trials:
         return self.epochs.index(statistics.median_low(self.epochs))
 
 
-def show_trials(cases: dict[str, Trials]) -> Sheet:
+def show_trials(cases: dict[str, Trials]) -> Rows:
     """Print a row for each case, and return the rows."""
     rows = [{"label": label} | trials.summary() for label, trials in cases.items()]
-    print_sheet(rows, CELLS)
+    print_rows(rows, CELLS)
     return rows
 
 

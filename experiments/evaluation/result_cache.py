@@ -28,7 +28,7 @@ def cached(
     ]
     if len(names) < len(members):
         return measure()
-    key = json.dumps([_sources_digest(), conditions, names, shares])
+    key = json.dumps([sources_digest(), conditions, names, shares])
     file = cache_folder().with_name("baselines") / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
     with contextlib.suppress(OSError, ValueError, TypeError):
         return dict(json.loads(file.read_bytes()))
@@ -42,7 +42,7 @@ def cached(
 
 
 @functools.cache
-def _sources_digest() -> str:
+def sources_digest() -> str:
     """Of the robots and their rules, and of how they are measured."""
     folders = Path(tankq.env.__file__).parent, Path(__file__).parent
     files = (

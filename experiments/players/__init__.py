@@ -77,15 +77,15 @@ def find_entries(name: str, copy: Path | None = None, robots: Path | None = None
     """As `find_opponent`, or else the robots in a jar or a folder of jars, or the class in `robots`."""
     if not names_java(with_file(name, copy) if copy else name):
         return [find_opponent(name, copy)]
-    if not copy:
-        return java_robots(name, robots)
+    if not (copy and code_file(name)):  # the copy of a class is a folder with its jar
+        return java_robots(name, copy or robots)
     found = java_robots(with_file(name, copy), robots)
     return [replace(each, name=each.name.replace(str(copy), str(code_file(name)), 1)) for each in found]
 
 
 def names_java(name: str) -> bool:
     """Whether a name stands for a jar, a folder of jars or a Java class."""
-    return not _is_reserved(name) and is_java(name) and not saved.run_of(name)
+    return not is_reserved(name) and is_java(name) and not saved.run_of(name)
 
 
 def find_players(
@@ -107,7 +107,7 @@ def find_player(name: str, design: AnyDesign = "tactical", robots: Path | None =
 
 def run_of(name: str) -> Run | None:
     """The run behind RUN or RUN@N."""
-    return None if _is_reserved(name) else saved.run_of(name)
+    return None if is_reserved(name) else saved.run_of(name)
 
 
 def player_file(name: str) -> Path | None:
@@ -117,13 +117,13 @@ def player_file(name: str) -> Path | None:
     return code_file(name) or (None if names_java(name) else saved.agent_file(name))
 
 
-def _is_reserved(name: str) -> bool:
+def is_reserved(name: str) -> bool:
     return is_built_in(name) or is_champion(name) or is_self(name)
 
 
 def player_name(folder: Path) -> str:
     """What to type for a run, which must not be taken for the built-in player of the same name."""
-    return f"./{folder}" if _is_reserved(str(folder)) else str(folder)
+    return f"./{folder}" if is_reserved(str(folder)) else str(folder)
 
 
 def usual_opponents(player: str) -> tuple[str, ...]:

@@ -9,10 +9,10 @@ from rich.table import Table
 
 from tankq.core.console import results
 
-Sheet: TypeAlias = list[dict[str, Any]]
+Rows: TypeAlias = list[dict[str, Any]]
 
 
-def print_sheet(rows: Sheet, cells: dict[str, str]) -> None:
+def print_rows(rows: Rows, cells: dict[str, str]) -> None:
     """`cells` has each heading with its format. An empty cell is a dash, and an empty column left out."""
     columns = {heading: [_filled(cell, row) for row in rows] for heading, cell in cells.items()}
     columns = {heading: texts for heading, texts in columns.items() if any(texts)}
@@ -28,7 +28,7 @@ def _filled(cell: str, row: dict[str, Any]) -> str:
     return cell.format(**row) if all(row.get(key) is not None for key in re.findall(r"{(\w+)", cell)) else ""
 
 
-def sheet_csv(rows: Sheet) -> bytes:
+def rows_csv(rows: Rows) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(
         text, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n"

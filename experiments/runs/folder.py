@@ -51,6 +51,14 @@ class Run:
         """Each epoch's error, in a run made by `tankq fit`."""
         return self.folder / "fit.csv"
 
+    @property
+    def fit_settings_file(self) -> Path:
+        return self.folder / "fit.toml"
+
+    @property
+    def is_in_use(self) -> bool:
+        return self.folder.is_file() or any(self.folder.glob("[!.]*"))
+
     @classmethod
     def open(cls, folder: str | Path) -> "Run":
         run = cls(Path(folder))
@@ -71,8 +79,7 @@ class Run:
         return cls(folder)
 
     def require_unused(self) -> None:
-        in_use = self.folder.exists() and (self.folder.is_file() or any(self.folder.glob("[!.]*")))
-        if in_use:
+        if self.is_in_use:
             raise TankqError(
                 f"{self.folder} is already in use: choose another --out, or carry a run on with --resume."
             )
@@ -144,6 +151,13 @@ class Run:
     def rounds(self) -> RoundLog:
         arrays = unpack("agent", self.agent_file, ROUND_LOG)[1] if self.agent_file.exists() else {}
         return RoundLog(arrays.get(ROUND_LOG))
+
+    def fit_errors(self) -> list[float]:
+        try:
+            lines = self.fit_file.read_text(encoding="utf-8-sig").lower().split()
+            return [float(row["rms_error"]) for row in csv.DictReader(lines)]
+        except (KeyError, TypeError, ValueError, csv.Error) as error:
+            raise TankqError(f"{self.fit_file} is damaged: run `tankq fit` again.") from error
 
     def baselines(self) -> dict[str, float]:
         """The `eval_` columns for the baselines, as in `random_return` or `best_fixed_score_share/surfer`."""

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from tankq.agent.settings import PRESETS
 from tankq.core.errors import TankqError
-from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.config import Config, read_toml
 from tankq.experiments.runs.folder import Run
 
 Groups: TypeAlias = dict[str, list[Run]]
@@ -15,7 +15,7 @@ Groups: TypeAlias = dict[str, list[Run]]
 INDEX_FILE = "sweep.json"  # in a sweep's folder: each label with its runs' folders
 MAX_RUNS = 2000
 # Runs that differ only in these follow the same curve, give or take chance.
-INCIDENTAL = ("seed", "steps", "report_every", "eval_rounds")
+INCIDENTAL = ("seed", "steps", "rounds", "report_every", "eval_rounds")
 
 
 def find_groups(folders: Sequence[str | Path]) -> Groups:
@@ -28,11 +28,12 @@ def find_groups(folders: Sequence[str | Path]) -> Groups:
     runs = {run.folder.resolve(): run for path in paths for run in _runs_in(path)}
     if len(runs) > MAX_RUNS:
         raise TankqError(f"That is {len(runs):,} runs: plot at most {MAX_RUNS:,} at a time.")
-    alike: dict[Config, list[Run]] = {}
-    for run in runs.values():
+    alike: dict[tuple[Config, str], list[Run]] = {}
+    for run, fit in zip(runs.values(), _fit_labels(list(runs.values())), strict=True):
         config = run.config().changed({name: getattr(Config, name) for name in INCIDENTAL})
-        alike.setdefault(config, []).append(run)
-    return dict(zip(_labels(list(alike)), alike.values(), strict=True))
+        alike.setdefault((config, fit), []).append(run)
+    labels = zip(_labels([config for config, _ in alike]), (fit for _, fit in alike), strict=True)
+    return dict(zip((", ".join(filter(None, parts)) for parts in labels), alike.values(), strict=True))
 
 
 def describe(settings: dict[str, Any]) -> str:
@@ -64,6 +65,20 @@ def _sweep_groups(folder: Path) -> Groups:
     if not any(started.values()):
         raise TankqError(f"The sweep in {folder} has no training runs to plot: give one that has begun some.")
     return {label: runs for label, runs in started.items() if runs}
+
+
+def _fit_labels(runs: list[Run]) -> list[str]:
+    """What sets each run's offline fit apart from the others', if it began with one."""
+    fits = {run: read_toml(run.fit_settings_file) for run in runs if run.fit_settings_file.exists()}
+    tables: dict[str, str] = {}  # one name for each, however it was typed
+    for fit in fits.values():
+        digest, name = str(fit.pop("table_digest", "")), str(fit.get("table"))
+        fit["table"] = tables.setdefault(digest, f"{name}#{digest[:4]}" if name in tables.values() else name)
+    labels = {run: str(run.folder) for run in runs if run.fit_file.exists()}  # format 1 saved no settings
+    for run, fit in fits.items():
+        own = (name for name in fit if any(other.get(name) != fit[name] for other in fits.values()))
+        labels[run] = describe({f"fit.{name}": fit[name] for name in own})
+    return [labels.get(run, "") for run in runs]
 
 
 def _labels(configs: list[Config]) -> list[str]:

@@ -1,31 +1,90 @@
 """A sweep's folder: a run folder for each case and seed, and the record that lets a later sweep carry on."""
 
+import dataclasses
 import hashlib
+import itertools
 import json
+import math
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tankq.core.archive import replace_files
+from tankq.core.archive import FORMAT, replace_files
+from tankq.core.console import messages
 from tankq.core.errors import TankqError
+from tankq.experiments.evaluation.result_cache import sources_digest
+from tankq.experiments.runs.config import stored_config
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.groups import INDEX_FILE
 from tankq.experiments.sweeps.jobs import Job
+from tankq.experiments.sweeps.plan import Values
+from tankq.experiments.workers.inputs import Input
 
-Cases: TypeAlias = dict[str, dict[Run, Job]]
-
-JOBS_FILE = "jobs.json"
+JOBS_FILE, RESULT_FILE = "jobs.json", "result.json"
+OUTDATED = "outdated"  # the folder for runs that were trained on files that have since changed
 MAX_NAME_LENGTH = 60
 SAFE_TEXT = re.compile(r"(?:[a-z0-9=,_+-]|(?<=\d)\.(?=\d))+")
 DEVICE_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder may have these on Windows
 
 
+@dataclass(frozen=True)
+class Entry:
+    """A run of the sweep, with the files that it depends on."""
+
+    run: Run
+    job: Job
+    training_inputs: dict[str, Input]
+    evaluation_inputs: dict[str, Input]
+
+    def training_record(self) -> Values:
+        """All that its weights depend on, in the form in which it comes back from JSON."""
+        record = dataclasses.asdict(self.job) | {"inputs": digests(self.training_inputs)}
+        del record["evaluation"]
+        return dict(json.loads(json.dumps(record)))
+
+    def evaluation_key(self) -> str:
+        conditions = dataclasses.asdict(self.job.evaluation), self.job.config.arena
+        return json.dumps([*conditions, digests(self.evaluation_inputs), sources_digest()])
+
+    def result(self) -> Values | None:
+        """Its scores, or why it diverged, if it has been run to its end in just this form."""
+        try:
+            saved = json.loads((self.run.folder / RESULT_FILE).read_bytes())
+            return dict(saved["result"]) if saved["key"] == self._result_key() else None
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
+    def save_result(self, result: Values) -> None:
+        self.run.folder.mkdir(parents=True, exist_ok=True)
+        replace_files({self.run.folder / RESULT_FILE: as_json({"result": result, "key": self._result_key()})})
+
+    def _result_key(self) -> str:
+        """With the agent itself, which `train --resume` may have changed since."""
+        agent = self.run.agent_file.read_bytes() if self.run.agent_file.exists() else b""
+        return hashlib.sha256(as_json([self.training_record(), self.evaluation_key()]) + agent).hexdigest()
+
+
+Cases: TypeAlias = dict[str, list[Entry]]
+
+
+def digests(inputs: dict[str, Input]) -> dict[str, str]:
+    return {name: files.digest for name, files in inputs.items()}
+
+
 def lay_out(folder: Path, jobs: dict[str, Job], seeds: int) -> Cases:
     """A folder's name depends on its label alone, so values can be added to a grid later."""
     cases: Cases = {}
+    first_read: dict[str, Input] = {}  # so that all meet the same version of a run that is still training
     for label, job in jobs.items():
-        seeded = (job.with_seed(offset) for offset in range(seeds))
-        cases[label] = {Run(folder / _folder_name(label) / f"seed-{one.config.seed}"): one for one in seeded}
+        inputs = [
+            {name: first_read.setdefault(name, files) for name, files in found.items()}
+            for found in (job.training_inputs(), job.evaluation_inputs())
+        ]
+        cases[label] = [
+            Entry(Run(folder / _folder_name(label) / f"seed-{seeded.config.seed}"), seeded, *inputs)
+            for seeded in map(job.with_seed, range(seeds))
+        ]
     return cases
 
 
@@ -39,40 +98,69 @@ def _folder_name(label: str) -> str:
 
 
 def require_usable(folder: Path) -> None:
-    if (
-        not (folder / INDEX_FILE).is_file()
-        and folder.exists()
-        and (folder.is_file() or any(folder.glob("[!.]*")))
-    ):
+    if not (folder / INDEX_FILE).is_file() and Run(folder).is_in_use:
         raise TankqError(f"{folder} is in use, and not by a sweep: choose another --out.")
+
+
+def began_in_format_1(folder: Path) -> bool:
+    return any(record.get("format", 1) == 1 for record in read_record(folder / JOBS_FILE).values())
 
 
 def enrol(folder: Path, cases: Cases) -> None:
     """Record what each run is for. One that was begun for other settings is refused, never overwritten."""
-    jobs = read_record(folder / JOBS_FILE)
+    records, version = read_record(folder / JOBS_FILE), 1 if began_in_format_1(folder) else FORMAT
     index: dict[str, list[str]] = {label: [] for label in cases}
-    for label, runs in cases.items():
-        for run, job in runs.items():
-            name = run.folder.relative_to(folder).as_posix()
-            if name in jobs and run.folder.exists():
-                _require_same(run, jobs[name], job.as_dict())
-            jobs[name] = job.as_dict()
-            index[label].append(name)
-    replace_files({folder / INDEX_FILE: as_json(index), folder / JOBS_FILE: as_json(jobs)})
+    outdated: dict[str, str] = {}
+    for label, entry in ((label, entry) for label, entries in cases.items() for entry in entries):
+        name, record = entry.run.folder.relative_to(folder).as_posix(), entry.training_record()
+        if name in records and entry.run.folder.exists():
+            _require_same(entry.run, records[name], record)
+            for file, digest in records[name].get("inputs", {}).items():
+                if digest != record["inputs"].get(file):
+                    outdated[name] = file
+        records[name] = record | {"format": version}
+        index[label].append(name)
+    if outdated:
+        _set_aside(folder, outdated)
+    replace_files({folder / INDEX_FILE: as_json(index), folder / JOBS_FILE: as_json(records)})
 
 
-def _require_same(run: Run, before: dict[str, Any], now: dict[str, Any]) -> None:
+def _require_same(run: Run, before: Values, now: Values) -> None:
     """A run can be made longer, or be evaluated in another way, and nothing else."""
-    for part in ("config", "table", "fit"):
-        old, new = before.get(part) or {}, now[part] or {}
-        for name in old | new:
-            was, wanted = old.get(name), new.get(name)
-            if was != wanted and not ((part, name) == ("config", "steps") and old[name] < new[name]):
-                where = "" if part == "config" else f"{part}."
-                raise TankqError(
-                    f"{run.folder} was trained with {where}{name} = {was!r}, not {wanted!r}: "
-                    "choose another --out for these settings."
-                )
+    old, new = _settings(before), _settings(now)
+    if all((old[name] or math.inf) <= (new[name] or math.inf) for name in ("steps", "rounds")):
+        old |= {name: new[name] for name in ("steps", "rounds")}
+    for name in old | new:
+        if old.get(name) != new.get(name):
+            raise TankqError(
+                f"{run.folder} was trained with {name} = {old.get(name)!r}, not {new.get(name)!r}: "
+                "choose another --out for these settings."
+            )
+
+
+def _settings(record: Values) -> Values:
+    """Those of all its stages, in today's terms."""
+    table = record["table"]
+    settings = {"task": "train" if record.get("online", True) else "fit"}
+    settings |= stored_config(record["config"]).as_dict()
+    if isinstance(table, dict):
+        settings |= {f"table.{name}": value for name, value in stored_config(table).as_dict().items()}
+    else:
+        settings["table"] = table
+    return settings | {f"fit.{name}": value for name, value in (record["fit"] or {}).items()}
+
+
+def _set_aside(folder: Path, outdated: dict[str, str]) -> None:
+    """`outdated` has each run's name, with a file of its that has changed."""
+    places = (folder / OUTDATED / str(number) for number in itertools.count(1))
+    place = next(path for path in places if not path.exists())
+    for name in outdated:
+        (place / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).rename(place / name)
+    changed = " and ".join(dict.fromkeys(outdated.values()))
+    messages.print(
+        f"{changed} has changed, so the runs trained with it start again. The old ones are in {place}"
+    )
 
 
 def read_record(file: Path) -> dict[str, Any]:
@@ -82,5 +170,5 @@ def read_record(file: Path) -> dict[str, Any]:
         raise TankqError(f"{file} is damaged: restore it from a copy, or choose another --out.") from error
 
 
-def as_json(record: dict[str, Any]) -> bytes:
+def as_json(record: Any) -> bytes:
     return json.dumps(record, indent=1).encode()

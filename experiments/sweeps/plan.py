@@ -2,18 +2,21 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from tankq.agent.settings import Checked, within
 from tankq.core.errors import TankqError, unknown_name
-from tankq.experiments.runs.config import Config, read_toml
+from tankq.experiments.runs.config import BATTLE_SETTINGS, Config, read_toml
 from tankq.experiments.runs.groups import MAX_RUNS, describe
 
 Values: TypeAlias = dict[str, Any]
 
 SECTIONS = ("settings", "grid", "variants")
+# The settings of a file that a flag takes the place of, besides its own.
+ALSO_REPLACES = {"steps": ("rounds",), "rounds": ("steps",), "actions": ("design",), "table": BATTLE_SETTINGS}
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,11 @@ class Options(Checked):
     """The keys at the top of a sweep file."""
 
     title: str = ""
-    task: Literal["train", "xor"] = "train"
+    task: Literal["train", "fit", "xor"] = "train"
     seeds: int = within(3, 1, MAX_RUNS)
     rounds: int = within(350, 1, 10_000)
     against: tuple[str, ...] = ()
-    panels: tuple[str, ...] = ("win_rate", "return", "td_error", "final")
+    panels: tuple[str, ...] = ("eval_score_share", "win_rate", "td_error", "final")
     smooth: int = within(0, 0, 100)
 
 
@@ -49,7 +52,7 @@ class Sweep:
             for name, values in grid.items():
                 if not isinstance(values, list) or not values:
                     raise TankqError(f"{name} in [grid] is {values!r}: give a list of values, like [1, 2].")
-            if strays := top.keys() & Config().as_dict().keys() - {"rounds"}:
+            if strays := top.keys() & Config().as_dict().keys() - vars(Options()).keys():
                 raise TankqError(f"{min(strays)} is a setting of a run: put it under [settings] or [grid].")
             for name, value in top.items():
                 if isinstance(value, dict):
@@ -61,8 +64,10 @@ class Sweep:
     def overridden(self, options: Values, flags: dict[str, list[Any]]) -> "Sweep":
         """A flag with one value sets it for every run, and one with several is an axis of the grid."""
 
+        replaced = {*flags, *(other for name in flags for other in ALSO_REPLACES.get(name, ()))}
+
         def others(values: Values) -> Values:
-            return {name: value for name, value in values.items() if name not in flags}
+            return {name: value for name, value in values.items() if name not in replaced}
 
         return Sweep(
             self.options.changed(options),
@@ -83,14 +88,16 @@ class Sweep:
             raise TankqError(
                 "seed cannot be an axis: give the number of seeds as seeds, and the first as seed."
             )
-        cases = {}
-        for (name, own), *values in itertools.product(variants.items(), *self.grid.values()):
+        for name, own in variants.items():
             if twice := own.keys() & self.grid.keys():
                 raise TankqError(f"{min(twice)} is in both the grid and the variant '{name}': remove one.")
+        return {label: self.settings | variants[name] | point for label, name, point in self.points()}
+
+    def points(self) -> Iterator[tuple[str, str, Values]]:
+        """Each case's label, the name of its variant, and its place in the grid."""
+        for name, *values in itertools.product(self.variants or [""], *self.grid.values()):
             point = dict(zip(self.grid, values, strict=True))
-            label = ", ".join(filter(None, (name, describe(point)))) or "agent"
-            cases[label] = self.settings | own | point
-        return cases
+            yield ", ".join(filter(None, (name, describe(point)))) or "agent", name, point
 
 
 def plain_keys(table: Any, name: str) -> Values:

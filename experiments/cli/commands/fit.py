@@ -8,6 +8,7 @@ import tyro
 
 from tankq.experiments.cli.flags import parse
 from tankq.experiments.course.settings import FitSettings
+from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.folder import Run
 
 NETWORK_FLAGS = ("preset", "q_function", "hidden", "activation", "rule", "momentum", "seed")
@@ -18,7 +19,7 @@ class Flags:
     """Fit a network offline to a lookup table's visited entries, into a run folder."""
 
     table: tyro.conf.Positional[Path]
-    """A run made by `tankq train --preset table`."""
+    """A run made by `tankq train --preset table`, or RUN@N."""
     fit: tyro.conf.OmitArgPrefixes[FitSettings]
     out: Path | None = None
     """The run folder to make. By default, a new one under runs/."""
@@ -41,39 +42,41 @@ class Flags:
 
 def main(arguments: list[str]) -> None:
     flags = parse(Flags, "fit", arguments)
-    source = Run.open(flags.table)
     if flags.out:
         Run(flags.out).require_unused()
 
     from rich.progress import Progress
 
     from tankq.core.console import announce_compiling, messages, quoted, results
-    from tankq.experiments.course.fitting import fit_network, network_config, save_fit
+    from tankq.experiments.course.fitting import drafted, fit_network, network_config, save_fit
     from tankq.experiments.course.tables import load_table
     from tankq.experiments.players import player_name
-    from tankq.experiments.plots import plot
     from tankq.experiments.plots.figures import save_figure
+    from tankq.experiments.plots.fits import plot_fits
+    from tankq.experiments.runs.saved import trusted_settings
     from tankq.experiments.training.loop import Training
 
     announce_compiling()
-    table = load_table(source.folder)
+    table = load_table(str(flags.table))
     chosen = {name: value for name in NETWORK_FLAGS if (value := getattr(flags, name)) is not None}
-    training = Training(network_config(source.config(), chosen))
-    with Progress(console=messages, transient=True) as bar:
-        task = bar.add_task("Fitting", total=flags.fit.epochs)
-        errors = fit_network(
-            training.agent,
-            table,
-            flags.fit,
-            lambda rms: bar.update(task, advance=1, description=f"RMS {rms:.4f}"),
-        )
-    run = Run(flags.out) if flags.out else Run.numbered("fit")
-    with run.locked():
-        run.require_unused()
-        save_fit(run, training, errors)
+    config = network_config(Config().changed(trusted_settings(table.name, {"init"})), chosen)
+    with Training(config) as training:
+        with Progress(console=messages, transient=True, disable=not messages.is_terminal) as bar:
+            task = bar.add_task("Fitting", total=flags.fit.epochs)
+            errors = fit_network(
+                training.agent,
+                table,
+                flags.fit,
+                lambda rms: bar.update(task, advance=1, description=f"RMS {rms:.4f}"),
+            )
+        run = Run(flags.out) if flags.out else Run.numbered("fit")
+        with run.locked(), drafted(run) as draft:
+            run.require_unused()
+            save_fit(draft, training, table, flags.fit, errors)
+            save_figure(plot_fits({"": [draft]}, str(run.folder)), draft.folder / "fit.png")
     folder = quoted(player_name(run.folder))
     results.print(
         f"Fitted {run.folder}: RMS error {errors[0]:.4f} in the first epoch, {errors[-1]:.4f} in the last"
     )
-    results.print(save_figure(plot(run.folder), run.folder / "fit.png"))
+    results.print(f"Drew {run.folder / 'fit.png'}")
     results.print("Next:", f"  tankq eval {folder}", f"  tankq train --init {folder}", sep="\n")

@@ -25,7 +25,7 @@ class Flags(SweepFlags):
 def main(arguments: list[str]) -> None:
     flags, settings = parse_sweep(Flags, "study", arguments)
     if not flags.name:
-        lines = (f"  {name:10}{Sweep.read(file).options.title}" for name, file in STUDIES.items())
+        lines = (f"  {name:13}{Sweep.read(file).options.title}" for name, file in STUDIES.items())
         print("usage: tankq study NAME\n", *lines, sep="\n")
         return
     file = STUDIES.get(flags.name.lower(), Path(flags.name))

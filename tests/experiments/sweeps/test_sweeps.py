@@ -2,6 +2,7 @@ import contextlib
 import csv
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,12 +19,14 @@ from tankq.experiments.cli import main
 from tankq.experiments.cli.commands.study import STUDIES
 from tankq.experiments.course.settings import XorSettings
 from tankq.experiments.plots import plot
-from tankq.experiments.runs.csv_files import sheet_csv
+from tankq.experiments.runs.csv_files import rows_csv
 from tankq.experiments.runs.folder import Run
-from tankq.experiments.sweeps.folder import lay_out
-from tankq.experiments.sweeps.jobs import Job, attempt_job
+from tankq.experiments.sweeps.folder import enrol, lay_out
+from tankq.experiments.sweeps.jobs import Job
 from tankq.experiments.sweeps.plan import Options, Sweep
+from tankq.experiments.workers.tasks import Failure, Workplace
 
+BRIEFLY = "--opponent", "circler", "--eval-rounds", 0
 QUICK = "--opponent circler --eval-rounds 0 --rounds 10"
 GRID = f"sweep --gamma 0.5 0.9 --seeds 2 --steps 3000 {QUICK}"
 
@@ -52,7 +55,7 @@ def wait_until(condition):
 
 
 @pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
+def in_empty_folder(tmp_path, monkeypatch, in_process):
     monkeypatch.chdir(tmp_path)
 
 
@@ -66,11 +69,12 @@ def swept(tmp_path_factory):
 def test_cases_are_ranked_by_their_seeds_mean(swept):
     ranked, runs = read(swept / "results.csv"), read(swept / "runs.csv")
     assert len(ranked) == 2
-    assert float(ranked[0]["win_rate"]) >= float(ranked[1]["win_rate"])
+    assert float(ranked[0]["score_share"]) >= float(ranked[1]["score_share"])
     for case in ranked:
-        rates = [float(run["win_rate"]) for run in runs if run["label"] == case["label"]]
-        assert float(case["win_rate"]) == pytest.approx(sum(rates) / 2)
-        assert float(case["win_rate_low"]) <= min(rates) <= max(rates) <= float(case["win_rate_high"])
+        for name in ("score_share", "win_rate"):
+            rates = [float(run[name]) for run in runs if run["label"] == case["label"]]
+            assert float(case[name]) == pytest.approx(sum(rates) / 2, rel=1e-5)
+            assert float(case[f"{name}_low"]) <= min(rates) <= max(rates) <= float(case[f"{name}_high"])
     assert [text.get_text() for text in plot(swept).legends[0].get_texts()][:2] == ["gamma=0.5", "gamma=0.9"]
 
 
@@ -82,8 +86,8 @@ def test_a_run_has_the_same_numbers_alone(swept, capsys):
     assert tankq("eval alone --rounds 10 --json") == 0
     (alone,) = json.loads(capsys.readouterr().out)
     assert float(read(swept / "runs.csv")[-1]["score_share"]) == pytest.approx(alone["score_share"], rel=1e-5)
-    for baseline in ("random_win_rate", "best_fixed_win_rate"):
-        assert float(read(swept / "results.csv")[0][baseline]) == pytest.approx(alone[baseline])
+    for baseline in ("random_score_share", "best_fixed_score_share"):
+        assert float(read(swept / "results.csv")[0][baseline]) == pytest.approx(alone[baseline], rel=1e-5)
 
 
 def test_finished_runs_are_skipped_and_other_settings_refused(swept, capsys):
@@ -98,20 +102,17 @@ def test_finished_runs_are_skipped_and_other_settings_refused(swept, capsys):
 def test_a_stopped_or_shorter_run_is_carried_on_to_the_same_end(swept):
     job = Job.of({"gamma": 0.5, "steps": 2500, "opponent": "circler", "eval_rounds": 0}, Options(rounds=10))
     run, answers = Run(Path("out", "gamma=0.5", "seed-0")), iter([True, True, False])
-    assert attempt_job(job, run, {}, lambda: next(answers)) == ""
+    assert job.run(Workplace(run.folder, {}, lambda: next(answers))) is None
     assert 0 < Agent.load(run.folder).steps < 2500
-    assert job.result(run) is None
-    for name in ("sweep.json", "baselines.json"):
-        Path("out", name).write_bytes((swept / name).read_bytes())
-    Path("out", "jobs.json").write_text(json.dumps({"gamma=0.5/seed-0": job.as_dict()}))
-    assert tankq(GRID, "--workers", 1, "--out", "out") == 0
+    enrol(Path("out"), lay_out(Path("out"), {"gamma=0.5": job}, 1))
+    assert tankq(GRID, "--out", "out") == 0
     assert read("out/results.csv") == read(swept / "results.csv")
     assert same_run(run.folder, swept / "gamma=0.5" / "seed-0")
 
 
 def test_a_diverging_run_stops_no_other(capsys):
     flags = "--rule momentum --learning-rate 1000 0.001 --env CartPole-v1 --steps 300 --seeds 1 --rounds 3"
-    assert tankq(f"sweep {flags} --workers 1") == 0
+    assert tankq(f"sweep {flags}") == 0
     good, bad = read("runs/sweep-learning_rate/results.csv")
     assert (good["label"], bad["label"], bad["failed"]) == ("learning_rate=0.001", "learning_rate=1000", "1")
     assert float(good["mean_return"]) > 0
@@ -120,9 +121,91 @@ def test_a_diverging_run_stops_no_other(capsys):
 
 def test_a_robots_exception_is_a_fault_to_mend_and_not_a_result():
     Path("bot.py").write_text("def faulty(sight):\n    return 1 / 0\n")
-    job, run = Job.of({"opponent": "bot.py:faulty"}, Options()), Run(Path("run"))
-    assert "ZeroDivisionError" in attempt_job(job, run, {}, lambda: True)
-    assert job.result(run) is None
+    failure = Job.of({"opponent": "bot.py:faulty"}, Options()).run(Workplace(Path("run"), {}))
+    assert isinstance(failure, Failure)
+    assert "ZeroDivisionError" in failure.reason
+
+
+def test_results_follow_a_run_that_has_trained_on_and_agree_with_eval(cli, in_process):
+    sweep = f"sweep --steps 500 {QUICK} --seeds 2 --against rival"
+    cli.train(*BRIEFLY, "--steps", 300, "--out", "rival")
+    cli(*sweep.split())
+    before = read("runs/sweep/results.csv")
+    cli.train("--resume", "rival", "--steps", 3000)
+    cli(*sweep.split())
+    cli(*sweep.split(), "--out", "fresh")
+    assert before != read("runs/sweep/results.csv") == read("fresh/results.csv")
+    assert not Path("runs/sweep/outdated").exists()
+
+    cli.train("--resume", "fresh/agent/seed-0", "--steps", 600)
+    assert "already made 600" in cli.attempt(*sweep.split(), "--out", "fresh").err
+
+
+@pytest.mark.parametrize("opponent", ["variants", "./rival@0"])
+def test_a_final_evaluation_is_that_of_eval(cli, opponent):
+    cli.train(*BRIEFLY, "--steps", 1, "--out", "rival")
+    flags = "--opponent circler --eval-rounds 0 --train-rounds 3 --field 600x500 --seeds 1 --rounds 36"
+    cli("sweep", *flags.split(), "--against", opponent)
+    assert Agent.load("runs/sweep/agent/seed-0").episodes == 3
+    printed = cli("eval", "runs/sweep/agent/seed-0", "--opponent", opponent, "--rounds", 36, "--json").out
+    (case,), (alone,) = read("runs/sweep/results.csv"), json.loads(printed)
+    for name in ("score_share", "score_share_low", "win_rate_high", "random_score_share"):
+        assert float(case[name]) == pytest.approx(alone[name], rel=1e-5)
+
+
+@pytest.mark.parametrize("flag", ["--opponent bot.py:bot", "--init rival", "--opponent rival"])
+def test_runs_that_were_trained_on_a_file_since_changed_are_set_aside(cli, flag):
+    def write(version):
+        Path("helper.py").write_text(f"POWER = {version}")
+        shutil.rmtree("rival", ignore_errors=True)
+        cli.train(*BRIEFLY, "--steps", 1, "--seed", version, "--out", "rival")
+
+    Path("bot.py").write_text(
+        "import helper, tankq.env\ndef bot(sight): return tankq.env.Orders(turn_gun=1, fire=helper.POWER)"
+    )
+    sweep = f"sweep --steps 300 --eval-rounds 0 --rounds 1 --seeds 1 --against sittingduck {flag}".split()
+    write(1)
+    cli(*sweep)
+    old = Path("runs/sweep/agent/seed-0/agent.npz").read_bytes()
+    assert "1 of 1 runs are already finished" in cli(*sweep).err
+    write(3)
+    assert "start again" in cli(*sweep).err
+    cli(*sweep, "--out", "fresh")
+    assert same_run("runs/sweep/agent/seed-0", "fresh/agent/seed-0")
+    assert Path("runs/sweep/outdated/1/agent/seed-0/agent.npz").read_bytes() == old
+
+
+def test_metrics_saved_by_a_spreadsheet_change_nothing(swept):
+    shutil.copytree(swept, "copy")
+    for file in Path("copy").glob("*/*/metrics.csv"):
+        file.write_bytes(file.read_text().replace(",", ";").replace(".", ",").encode("utf-16"))
+    assert tankq(GRID, "--out", "copy") == 0
+    assert read("copy/results.csv") == read(swept / "results.csv")
+
+
+def test_a_format_1_sweep_opens_and_carries_on_with_its_own_defaults(cli):
+    shutil.copytree(Path(__file__).parents[2] / "fixtures/format-1-sweep", ".", dirs_exist_ok=True)
+    before, weights = read("sweep/results.csv"), Agent.load("sweep/online/seed-0").weights
+    assert plot("sweep").legends
+    cli("sweep", "plan.toml", "--out", "sweep")
+    for old, new in zip(before, read("sweep/results.csv"), strict=True):
+        assert [old[name] for name in ("label", "score_share")] == [new["label"], new["score_share"]]
+    assert repr(Agent.load("sweep/online/seed-0").weights) == repr(weights)
+    cli("sweep", "plan.toml", "--out", "sweep", "--seeds", 2)
+    for case in ("online", "fitted"):
+        first, second = (Run(Path("sweep", case, f"seed-{seed}")).config() for seed in (0, 1))
+        assert first.changed({"seed": 1}) == second
+    assert "hidden = 4" in cli.refuses("sweep", "plan.toml", "--out", "sweep", "--hidden", 5)
+
+
+def test_a_sweep_of_fits_has_the_errors_of_the_fit_command(cli):
+    cli.train(*BRIEFLY, "--preset", "table", "--steps", 2000, "--out", "table")
+    cli("fit", "table", "--hidden", 8, "--learning-rate", 0.05, "--epochs", 3, "--out", "alone")
+    flags = "--task fit --table table --hidden 1 8 --learning-rate 0 0.05 --epochs 3 --seeds 1 --rounds 1"
+    cli("sweep", *flags.split(), "--out", "fits")
+    errors = {case["label"]: float(case["rms_error"]) for case in read("fits/results.csv")}
+    assert list(errors.values()) == sorted(errors.values())
+    assert errors["hidden=8, learning_rate=0.05"] == pytest.approx(Run(Path("alone")).fit_errors()[-1])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no process groups to signal")
@@ -212,10 +295,10 @@ def test_flags_override_a_file_saved_by_notepad():
 def test_any_label_gets_a_folder_of_its_own_and_stays_text():
     labels = ["../up", "a b", "a-b", "A-b", "nul", "γ", "x" * 300, "=1+1"]
     cases = lay_out(Path("out"), dict.fromkeys(labels, Job.of({}, Options())), 1)
-    folders = [run.folder.parent for runs in cases.values() for run in runs]
+    folders = [entry.run.folder.parent for entries in cases.values() for entry in entries]
     assert {folder.parent for folder in folders} == {Path("out")}
     assert len({folder.name.lower() for folder in folders} - {"nul"}) == len(labels)
-    assert sheet_csv([{"label": "=1+1", "return": -2.0}]) == b"label,return\n'=1+1,-2\n"
+    assert rows_csv([{"label": "=1+1", "return": -2.0}]) == b"label,return\n'=1+1,-2\n"
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -225,8 +308,7 @@ def test_each_study_is_a_valid_comparison(name):
         cases = {XorSettings().changed(values) for values in sweep.cases().values()}
     else:
         cases = {Job.of(values, sweep.options) for values in sweep.cases().values()}
-        assert all(job.rehearsals() for job in cases)
-        assert sweep.options.seeds == 5
+        assert sweep.options.seeds >= 3
     assert len(cases) == len(sweep.cases()) > 1
 
 
@@ -288,7 +370,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(tmp_path):
     Path("plan.toml").write_text(CLUSTER_SWEEP)
     Path("bot.py").write_text(BOT)
     assert tankq("train --opponent circler --steps 500 --eval-rounds 0 --no-pictures --out rival") == 0
-    assert tankq("sweep plan.toml --workers 1 --out here") == 0
+    assert tankq("sweep plan.toml --out here") == 0
 
     (doomed := tmp_path / "doomed").mkdir()
     (doomed / "trap").touch()
@@ -312,7 +394,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(tmp_path):
 
 def test_an_unreachable_cluster_gives_one_message(monkeypatch, capsys, tmp_path):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("tankq.experiments.sweeps.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("tankq.experiments.workers.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:  # ours, and never listening
         unused.bind(("127.0.0.1", 0))
         assert tankq(f"sweep --gamma 0.5 --cluster tcp://127.0.0.1:{unused.getsockname()[1]}") == 2

@@ -1,16 +1,19 @@
 import csv
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tankq.agent import Agent
 from tankq.env.players import built_in
-from tankq.env.robot.actions import action_set
 from tankq.experiments.cli import main
 from tankq.experiments.course.fitting import fit_network
 from tankq.experiments.course.settings import FitSettings
+from tankq.experiments.course.tables import observations_at
 from tankq.experiments.evaluation.battles import measure
+from tankq.experiments.plots import plot
+from tankq.experiments.runs.folder import Run
 
 
 def tankq(*arguments):
@@ -24,7 +27,7 @@ def read(file):
 def centre(agent, row):
     """The observation in the middle of a CSV row's state."""
     levels = agent.settings.levels
-    return [-1 + 2 * (int(row.get(name, 0)) + 0.5) / levels for name in action_set("tactical").features]
+    return [-1 + 2 * (int(row.get(name, 0)) + 0.5) / levels for name in agent.problem.features]
 
 
 @pytest.fixture(scope="module")
@@ -103,3 +106,49 @@ def test_bad_input_changes_nothing(table, fitted, tmp_path, capsys):
         assert cause in capsys.readouterr().err
     assert (table / "metrics.csv").read_bytes() == metrics
     assert not out.exists()
+
+
+def test_fits_save_their_settings_and_are_plotted_apart(cli, table):
+    for out, rate, seed in (("a", 0.1, 0), ("b", 0.1, 1), ("c", 0.02, 0)):
+        cli("fit", table, "--epochs", 2, "--learning-rate", rate, "--seed", seed, "--out", out)
+    figure = plot("a", "b", "c")
+    labels = [text.get_text() for text in figure.legends[0].get_texts()]
+    assert labels == ["fit.learning_rate=0.1", "fit.learning_rate=0.02"]
+    assert list(figure.axes[0].lines[1].get_ydata()) == Run(Path("c")).fit_errors()
+
+
+@pytest.mark.parametrize("last", ["fit.csv", "agent.npz", "fit.png"])
+def test_a_full_disk_leaves_nothing_in_the_way_of_a_retry(cli, table, monkeypatch, last):
+    def open_unless_full(path, mode="r", *arguments, open=Path.open, **options):
+        if last in path.name and "w" in mode:
+            raise OSError(28, "No space left on device")
+        return open(path, mode, *arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", open_unless_full)
+        assert "No space" in cli.refuses("fit", table, "--epochs", 1, "--out", "out")
+    cli("fit", table, "--epochs", 1, "--out", "out")
+
+
+@pytest.mark.parametrize(
+    ("task", "header"),
+    [
+        ("--env CliffWalking-v1", "x0,action,q,visits"),
+        ("--env MountainCar-v0 --levels 6", "x0,x1,action,q,visits"),
+        (
+            "--design simple --opponent tracker",
+            "distance,energy,enemy_speed,aim_error,gun_heat,action,action_",
+        ),
+    ],
+)
+def test_tables_of_designs_and_other_envs_are_written_and_fitted(cli, task, header):
+    cli.train(*f"{task} --preset table --steps 6000 --eval-rounds 0 --out table".split())
+    cli("table", "table")
+    assert Path("table/table.csv").read_text().startswith(header)
+    table = Agent.load("table")
+    entries = table.table_entries()
+    offsets = np.random.default_rng(0).uniform(-0.49, 0.49, entries.levels.shape)
+    values = table.q_values(observations_at(table, entries.levels, offsets))
+    assert np.array_equal(values[entries.states, entries.actions], entries.values)
+    cli("fit", "table", "--visit-weight", 0, "--spread", 0, "--out", "fitted")
+    assert Run(Path("fitted")).fit_errors()[-1] < 0.8 * entries.values.std()

@@ -1,0 +1,1 @@
+"""A round robin among any players, ranked by average score share."""

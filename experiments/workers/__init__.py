@@ -1,0 +1,15 @@
+"""The processes that do a sweep's or a league's work, on this machine or on a Dask cluster."""
+
+from contextlib import AbstractContextManager
+
+from tankq.experiments.workers.local import local_workers
+from tankq.experiments.workers.tasks import Workers
+
+
+def open_workers(count: int | None = None, cluster: str = "") -> AbstractContextManager[Workers]:
+    """Those of the `cluster` at that address, or else `count` here: by default one for each core."""
+    if not cluster:
+        return local_workers(count)
+    from tankq.experiments.workers.cluster import cluster_workers
+
+    return cluster_workers(cluster)

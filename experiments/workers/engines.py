@@ -1,0 +1,40 @@
+"""Measuring as `tankq eval` does: in the simulator where it can, and in Robocode where it must."""
+
+import atexit
+from collections.abc import Callable
+from typing import Any
+
+from tankq.env.players import Player
+from tankq.env.robocode.robots import JavaRobot
+from tankq.experiments.evaluation.battles import measure
+from tankq.experiments.evaluation.tally import Tally
+from tankq.experiments.robocode.judge import Judge
+from tankq.experiments.workers.tasks import Stopped
+from tankq.experiments.workers.watchdog import watched
+
+ARENA_OPTIONS = ("field", "cooling_rate")
+
+_judges: dict[str, Judge] = {}  # by their options. Each keeps its Java running from one task to the next.
+
+
+def needs_robocode(*players: object) -> bool:
+    return any(isinstance(player, JavaRobot) for player in players)
+
+
+def measure_anywhere(
+    player: Player, opponent: Player, rounds: int, seed: int, keep_going: Callable[[], bool], **options: Any
+) -> Tally:
+    if not keep_going():
+        raise Stopped
+    if not needs_robocode(player, opponent):
+        return measure(player, opponent, rounds, seed, **options)
+    arena = {name: options[name] for name in ARENA_OPTIONS if name in options}
+    if (key := repr(arena)) not in _judges:
+        _judges[key] = Judge(1, **arena)
+        atexit.register(_judges[key].close)
+    try:
+        verdict = watched(_judges[key].start(player, opponent, rounds, seed), keep_going)
+    except Stopped:
+        _judges.pop(key).close()
+        raise
+    return Tally.of_battles(verdict.battles)

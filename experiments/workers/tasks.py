@@ -1,0 +1,40 @@
+"""A piece of work, in a form that any worker can take."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from tankq.experiments.workers.inputs import Input
+
+
+class Stopped(Exception):
+    """The work was asked to stop, and has saved what it had."""
+
+
+class Workplace(NamedTuple):
+    """Where a task finds its folder and its inputs on this worker. It ends early unless `keep_going()`."""
+
+    folder: Path
+    copies: dict[str, Path]
+    keep_going: Callable[[], bool] = lambda: True
+
+
+class Failure(NamedTuple):
+    """In place of a result: a fault for the user to mend, after which the task is worth trying again."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Task:
+    """A worker calls `work`, and `on_done` gets its result here. Only `work` has to be picklable."""
+
+    work: Callable[[Workplace], Any]
+    on_done: Callable[[Any], None]
+    inputs: Mapping[str, Input]
+    folder: Path | None = None  # if it keeps files
+
+
+# Does all the tasks. On Ctrl-C, those under way are stopped and their folders kept.
+Workers: TypeAlias = Callable[[Iterable[Task]], None]
