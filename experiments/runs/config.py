@@ -14,7 +14,7 @@ from typing import Any, Literal
 import tomli_w
 
 from tankq.agent.migration import settings_from_format_1
-from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, default_settings, within
+from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, within
 from tankq.core.errors import TankqError
 
 MAX_FILE_BYTES = 1_000_000
@@ -124,12 +124,6 @@ class Config(Settings, Task):
 
     def to_toml(self) -> str:
         return tomli_w.dumps({name: value for name, value in self.as_dict().items() if value is not None})
-
-    def updated(self, values: dict[str, Any]) -> "Config":
-        """With these settings, on top of those of the `preset` that they may name."""
-        presets = [str(value) for name, value in values.items() if name.lower() == "preset"]
-        rest = {name: value for name, value in values.items() if name.lower() != "preset"}
-        return (self.changed(default_settings({"preset": presets[0]})) if presets else self).changed(rest)
 
 
 def _arguments(text: str) -> dict[str, Any]:

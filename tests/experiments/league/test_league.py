@@ -26,7 +26,7 @@ def gunner(sight):
     return Orders(turn=0.1, fire=POWER)
 
 def late_fault(sight):
-    return 1 / 0 if sight.enemy.velocity else None
+    return 1 / 0 if any(event.power for event in sight.events) else None  # never in its tryout
 
 def wrong_type(sight):
     return "ahead"

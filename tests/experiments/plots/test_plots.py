@@ -8,7 +8,7 @@ import pytest
 
 from tankq.experiments.cli import main
 from tankq.experiments.plots import plot
-from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.metrics import metrics_csv
 
@@ -21,7 +21,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 def made_up_run(name, win_rates=(0.2, 0.6), **settings):
     run = Run(Path(name))
     run.folder.mkdir(parents=True)
-    run.config_file.write_text(Config().updated(settings).to_toml(), encoding="utf-8")
+    run.config_file.write_text(configure(settings).to_toml(), encoding="utf-8")
     rows = [
         {"step": 1000 * place, "win_rate": rate, "return": 5 * rate, "td_error": 0.3, "epsilon": 0.1}
         | {"eval_win_rate": 1 - rate}
