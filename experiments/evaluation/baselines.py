@@ -16,6 +16,7 @@ from tankq.experiments.evaluation.result_cache import cached
 
 MAX_BASELINE_ROUNDS = 350  # ten battles give a score share to a point or two
 TRIALS_PER_OPTION = 3  # at least, in each stage of the search for the best fixed action
+STAND_INS = ("samples", "rivals")
 
 
 def compare(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> dict[str, Any]:
@@ -62,9 +63,11 @@ def best_fixed_action(
 
     Each stage tries the actions that are left, and drops the worse half of each branch's choices. A choice is
     judged on all the actions that have it, so hundreds of actions need far fewer rounds than one by one.
-    That is still too many for Robocode, so the rivals stand in for Java robots.
+    That is still too many for Robocode, so built-in robots stand in for those in Java.
     """
-    opponents = ["rivals" if isinstance(each, JavaRobot) else each for each in opponents]
+    opponents = [
+        each for entry in opponents for each in (STAND_INS if isinstance(entry, JavaRobot) else [entry])
+    ]
     branches = find_design(design).design.shape
     choices = [list(range(size)) for size in branches]
     stages = math.ceil(math.log2(max(branches)))
