@@ -12,9 +12,8 @@ import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
-from tankq.core.errors import TankqError
 from tankq.env.robocode.installation import Installation
-from tankq.env.robocode.robots import BrokenRobot, JavaRobot
+from tankq.env.robocode.robots import BattleFailed, BrokenRobot, JavaRobot
 
 # The engine waits an hour for a robot's tick, so that no robot skips a turn, however busy the machine is.
 _SETTINGS = f"robocode.cpu.constant={3600 * 10**9}\n"
@@ -122,12 +121,12 @@ class Driver:
         self.close()
         if reason := self._cancelled:
             self._cancelled = ""
-            raise TankqError(reason)
+            raise BattleFailed(reason)
         if kind == "broken":
             seat = int(fields[0])
             raise BrokenRobot(self._robots[seat].name, fields[1], seat)
         names = " against ".join(robot.name for robot in self._robots)
-        raise TankqError(
+        raise BattleFailed(
             f"Robocode failed in the battle of {names} ({fields[0] if fields else 'Java stopped'}): "
             "try again, and check that Robocode runs with this Java."
         )

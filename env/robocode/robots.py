@@ -31,7 +31,11 @@ class JavaRobot:
     flaw: str = ""  # why it cannot play, as in "is not a jar"
 
 
-class BrokenRobot(TankqError):
+class BattleFailed(TankqError):
+    """A battle in Robocode could not be played to its end."""
+
+
+class BrokenRobot(BattleFailed):
     """A robot that cannot be given a fair battle. `seat` is its place in the battle, from 0."""
 
     def __init__(self, name: str, flaw: str, seat: int = 0) -> None:

@@ -29,9 +29,7 @@ from tankq.experiments.training.schedule import count_reports
 BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.17, 0.08, 0.02
 USUAL_ROUND_TICKS, USUAL_EPISODE_STEPS = 1200, 100
 MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # the most give a row's figures to a fraction of a point
-ROBOCODE_PATIENCE = (
-    5  # against a Java robot, a row is measured after training this many times its length
-)
+ROBOCODE_PATIENCE = 5  # against a Java robot, a row is measured after training this many times its length
 MIN_EPISODE_LIMIT, RANDOM_EPISODES = 1000, 20
 
 

@@ -106,6 +106,7 @@ def _train(
     """An observer is called a few times a second, and stops the run by returning False."""
     from tankq.agent.agent import Diverged
     from tankq.core.console import messages, quoted
+    from tankq.env.robocode.robots import BattleFailed
     from tankq.experiments.cli.progress import progress_bar, stop_requests
 
     carry_on = f"tankq train --resume {quoted(run.folder)}"
@@ -132,6 +133,8 @@ def _train(
                 f"{error} The last good checkpoint is kept: {carry_on} --learning-rate "
                 f"{training.config.learning_rate / 10:g}"
             ) from error
+        except BattleFailed as error:
+            raise TankqError(f"{error} The last checkpoint is kept: {carry_on}") from error
         except KeyboardInterrupt:
             messages.print(f"Stopped, and the run is saved. To carry on:\n  {carry_on}")
             raise
