@@ -13,6 +13,7 @@ from tankq.core.state import new
 from tankq.env.battle import Chooser
 from tankq.env.engine.state import Event, Tank, TankEvent
 from tankq.env.players import Player, Script, name_of
+from tankq.env.robocode.robots import JavaRobot
 from tankq.env.robot.interface import Robot
 from tankq.experiments.robocode import adapter
 from tankq.experiments.robocode.identity import PAINTED, Identity, bad_name
@@ -52,8 +53,10 @@ def robot_source(player: Player, identity: Identity) -> str:
 
 def _parts(player: Player) -> tuple[Robot, adapter.Choose, Any]:
     """The robot, the function that chooses its actions, and what that goes by."""
+    if isinstance(player, JavaRobot):
+        raise _refusal(player, "it is a Java robot already", "copy its jar")
     if not isinstance(player, Script | Policy):
-        raise _refusal(player, "it is not compiled", "write it as a design, or give another player")
+        raise _refusal(player, "it is Python code", "write it as a design, or give another player")
     robot = player.robot
     if robot.python_reason:
         raise _refusal(player, robot.python_reason, "mend that line")

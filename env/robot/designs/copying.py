@@ -43,6 +43,8 @@ class Copier:
             _without_generators(function.__code__), scope, function.__name__, function.__defaults__, closure
         )
         copy.__kwdefaults__ = function.__kwdefaults__
+        # For the translator to Java, since the file may be edited and loaded again before an export.
+        vars(copy)["source"] = "".join(linecache.getlines(function.__code__.co_filename))
         self.functions[function] = copy
         for name in function.__globals__.keys() & names:
             scope[name] = self.copy(function.__globals__[name], names)

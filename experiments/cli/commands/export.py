@@ -16,12 +16,14 @@ class Flags:
     """Turn a player into a self-contained robot for real Robocode."""
 
     player: tyro.conf.Positional[str]
-    """A run folder, champion, a rival, random or fixed:N."""
+    """A run folder, RUN@N, champion, master, a rival, random or fixed:N."""
     out: Path
     """A jar for Robocode's robots folder: me.Thunder_1.2.jar holds version 1.2 of the robot me.Thunder.
     FILE.java is the source alone, which needs no Java."""
     name: str | None = None
     """The robot's package and class, as in mine.Bot or "mine.Bot 1.2", if they are not the file's name."""
+    design: str = ""
+    """For the players random and fixed:N: FILE.py, a built-in design, or a run whose design to use."""
     author: str = ""
     """Your name, for Robocode to show."""
     colours: Annotated[tuple[str, ...], tyro.conf.arg(aliases=["--colors"])] = ()
@@ -36,7 +38,7 @@ def main(arguments: list[str]) -> None:
 
     from tankq.core.archive import replace_files
     from tankq.core.console import results
-    from tankq.experiments.players import find_player
+    from tankq.experiments.players import find_player, named_design
     from tankq.experiments.robocode.identity import FIRST_VERSION, Identity, colours_from, name_and_version
     from tankq.experiments.robocode.jar import robot_jar
     from tankq.experiments.robocode.source import SIGNATURE, robot_source
@@ -52,7 +54,10 @@ def main(arguments: list[str]) -> None:
         raise TankqError(
             f"Java wants the class {identity.class_name} in {file}: give --out {file} --name {name}."
         )
-    player = find_player(flags.player)
+    design = named_design(flags.design or "tactical")
+    player = find_player(flags.player, design)
+    if flags.design and getattr(player, "robot", None) is not design:
+        raise TankqError(f"--design is for random and fixed:N, and {flags.player} has its own: leave it out.")
     contents = robot_source(player, identity).encode() if source_only else robot_jar(player, identity)
     out.parent.mkdir(parents=True, exist_ok=True)
     replace_files({out: contents})

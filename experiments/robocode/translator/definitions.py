@@ -12,14 +12,17 @@ from typing import Any, TypeAlias, cast
 
 from tankq.experiments.robocode.translator.types import Untranslatable
 
-_Inner: TypeAlias = ast.FunctionDef | ast.Lambda | ast.ListComp
+Inner: TypeAlias = ast.FunctionDef | ast.Lambda | ast.ListComp | ast.GeneratorExp
 
 
 def definition_of(function: FunctionType) -> ast.FunctionDef:
     code = function.__code__
     if "definition" in vars(function):
         return cast(ast.FunctionDef, vars(function)["definition"])
-    for node in ast.walk(_parsed("".join(linecache.getlines(code.co_filename, function.__globals__)))):
+    source = vars(function).get("source") or "".join(
+        linecache.getlines(code.co_filename, function.__globals__)
+    )
+    for node in ast.walk(_parsed(source)):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
             if code.co_firstlineno in (node.lineno, *(line.lineno for line in node.decorator_list)):
                 return node
@@ -44,7 +47,7 @@ def outer_names(function: FunctionType) -> Mapping[str, Any]:
     return ChainMap({name: cell.cell_contents for name, cell in cells}, function.__globals__, vars(builtins))
 
 
-def lifted(outer: FunctionType, inner: _Inner, is_variable: Callable[[str], bool]) -> FunctionType:
+def lifted(outer: FunctionType, inner: Inner, is_variable: Callable[[str], bool]) -> FunctionType:
     """An inner function on its own. The outer variables that it has `captured` become keyword arguments."""
     node = _as_def(copy.deepcopy(inner))
     names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
@@ -60,7 +63,7 @@ def lifted(outer: FunctionType, inner: _Inner, is_variable: Callable[[str], bool
     return function
 
 
-def _as_def(node: _Inner) -> ast.FunctionDef:
+def _as_def(node: Inner) -> ast.FunctionDef:
     if isinstance(node, ast.FunctionDef):
         return node
     if isinstance(node, ast.Lambda):

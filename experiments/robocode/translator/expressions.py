@@ -25,7 +25,7 @@ from tankq.experiments.robocode.translator.arithmetic import (
     operands,
     operator_symbol,
 )
-from tankq.experiments.robocode.translator.definitions import lifted, outer_names
+from tankq.experiments.robocode.translator.definitions import Inner, lifted, outer_names
 from tankq.experiments.robocode.translator.types import (
     BOOL,
     EMPTY_LIST,
@@ -86,7 +86,7 @@ class Expressions:
                 return self.java.tuple_of(self._spread(items))
             case ast.List(items):
                 return arrays.list_of(self.java, self._spread(items))
-            case ast.ListComp():
+            case ast.ListComp() | ast.GeneratorExp():
                 return self._kernel_call(self._lifted(node), [], {})
             case ast.BinOp(left, operator, right):
                 return binary(operator_symbol(operator), self.value(left), self.value(right))
@@ -216,7 +216,7 @@ class Expressions:
     def inner_function(self, node: ast.FunctionDef | ast.Lambda) -> Value:
         return Value("null", Known(self._lifted(node)))
 
-    def _lifted(self, node: ast.FunctionDef | ast.Lambda | ast.ListComp) -> FunctionType:
+    def _lifted(self, node: Inner) -> FunctionType:
         if node not in self._inner:
             self._inner[node] = lifted(self.function, node, self.is_local)
         return self._inner[node]

@@ -36,6 +36,14 @@ def _round(number: Any, digits: Any = None) -> Any:
     return int(np.rint(number)) if digits is None else np.rint(number * 10.0**digits) / 10.0**digits
 
 
+def _dist(one: Any, other: Any) -> Any:
+    return math.sqrt(_sum([(a - b) ** 2 for a, b in zip(one, other)]))  # noqa: B905
+
+
+def _isclose(a: Any, b: Any, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+    return a == b or (math.isfinite(a - b) and abs(a - b) <= max(rel_tol * abs(a), rel_tol * abs(b), abs_tol))
+
+
 def _sign(number: Any) -> Any:
     return 1 if number > 0 else -1 if number < 0 else number
 
@@ -141,6 +149,8 @@ _STANDS_FOR: dict[Callable[..., Any], list[Any]] = {
     _fmod: [math.fmod, np.fmod],
     _divmod: [divmod],
     _round: [round],
+    _dist: [math.dist],
+    _isclose: [math.isclose],
     _sign: [np.sign],
     _clip: [np.clip],
     _uniform: [random.uniform, np.random.uniform],

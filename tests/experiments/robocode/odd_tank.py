@@ -2,7 +2,7 @@
 
 import math
 
-from tankq.env import Design, Orders, Sight
+from tankq.env import Design, Event, Orders, Sight
 
 design = Design(ticks=3, features=["gun_ready", "wave_urgency"])
 POWERS = [0.5, 1, 3]
@@ -25,7 +25,9 @@ def last_step(sight: Sight):
 
 @design.feature(low=-9, high=9)
 def events(sight: Sight):
-    return sum([event.kind / 10 for event in sight.events]) - (sight.scan is None)
+    return sum(event.kind / 10 for event in sight.events if event.kind is not Event.HIT_WALL) - (
+        not sight.scan
+    )
 
 
 @design.feature(low=-200, high=200)
@@ -42,7 +44,7 @@ def charge(sight: Sight):
 @design.action
 def shoot(sight: Sight):
     orders = Orders(turn_gun=short_way(sight.heading + sight.enemy.bearing - sight.gun_heading))
-    if sight.scan is not None and sight.gun_heat == 0:
+    if sight.scan and sight.gun_heat == 0:
         orders.fire = POWERS[-int(sight.scan.distance) // 100 % 3]
     return orders
 

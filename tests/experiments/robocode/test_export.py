@@ -138,7 +138,7 @@ def test_every_built_in_player_exports_but_for_the_samples():
     ("player", "reason"),
     [
         (lambda: find_player("tracker"), "sample robots"),
-        (lambda: lambda sight: None, "not compiled"),
+        (lambda: lambda sight: None, "Python code"),
         (
             lambda: Policy(Settings(q_function="state-action", hidden=1000), Problem.battle("tactical")),
             "4,000,000",
@@ -156,6 +156,16 @@ def test_a_design_that_does_not_compile_or_translate_is_refused_with_its_line(ex
     (tmp_path / "odd.py").write_text(DESIGN.format(expression))
     with pytest.raises(TankqError, match=r"cannot be exported.*odd\.py, line 4"):
         robot_source(built_in("random", tmp_path / "odd.py")[0], Identity("mine.Bot"))
+
+
+def test_a_design_exports_as_it_was_loaded_whatever_its_file_holds_now(cli):
+    Path("tank.py").write_text(DESIGN.format("111"))
+    first = built_in("random", "tank.py")[0]
+    Path("tank.py").write_text(DESIGN.format("222"))
+    cli("export", "fixed:0", "--design", "tank.py", "--out", "Bot.java")
+    assert "return 222;" in Path("Bot.java").read_text()
+    assert "return 111;" in robot_source(first, Identity("mine.Bot"))
+    assert "leave it out" in cli.refuses("export", "rammer", "--design", "simple", "--out", "Bot.java")
 
 
 @pytest.mark.parametrize(

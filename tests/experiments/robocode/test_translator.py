@@ -141,6 +141,7 @@ def functions(x, y, i):
         ),
         (math.atan2(x, y), math.hypot(x, y), math.copysign(i, y), math.radians(x), math.degrees(y), math.tau),
         (math.log(abs(y)), math.log(abs(y), 3), np.tanh(x), np.floor(x), np.minimum(x, y), pow(y, 2)),
+        (math.dist((x, i), (3, y)), math.isclose(x, y, abs_tol=2), math.isclose(x, math.inf)),
         (math.isnan(x), math.isinf(math.inf), math.isfinite(x), sum((x, y, x)), np.clip(x, -1.0, 1.0)),
     )
 
@@ -333,7 +334,7 @@ def lists(x, i, array):
     walls, counts = [x, 8 - x, i], np.zeros(3)
     walls[0] += 1
     counts[i % 3] += 2
-    tests = any([wall < 0 for wall in walls]), all([wall > 0 for wall in walls]), i in [1, 2]  # noqa: C419
+    tests = any(wall < 0 for wall in walls), all(wall > 0 for wall in walls), i in [1, 2]
     last = pairs[-1] if pairs else (0.0, 0)
     return len(large), sum(large), last, tests, sorted(walls)[1], np.array(walls).max(), counts
 
