@@ -34,10 +34,11 @@ class Chart(NamedTuple):
             canvas.fill(WELL, (place(x, 0)[0], frame.top, 1, frame.height))
             write(canvas, label, LABEL_SIZE, FAINT, midtop=(place(x, 0)[0], frame.bottom + 3))
         pygame.draw.rect(canvas, STEEL, frame, 1)
-        for y, label in self.levels:
-            level = round(place(0, y)[1])
-            canvas.fill(STEEL, (frame.left, level, frame.width, 1))
-            write(canvas, label, LABEL_SIZE, FAINT, bottomright=(frame.right - 6, level))
+        for rank, (y, label) in enumerate(sorted(self.levels, reverse=True)):
+            corner = frame.right - 6, round(place(0, y)[1])
+            canvas.fill(STEEL, (frame.left, corner[1], frame.width, 1))
+            below = rank and corner[1] + LABEL_SIZE < frame.bottom  # so that close lines' labels keep apart
+            write(canvas, label, LABEL_SIZE, FAINT, midright=(corner[0], corner[1] + (10 if below else -10)))
         if points := [place(*point) for point in self.points]:
             pygame.draw.lines(canvas, FIRE, False, [points[0], *points], 3)
             pygame.draw.circle(canvas, FIRE, points[-1], 5)

@@ -17,6 +17,7 @@ from tankq.env.view.pen import number, write
 MARGIN, GAP, HEADING_HEIGHT = 16, 10, 38
 MAX_ROW_HEIGHT, MIN_ROW_HEIGHT_OVER_CHART = 50, 20
 MAX_OPTIONS, MAX_INPUT_ROWS = 14, 96  # of one branch, and of all the inputs
+FEW_INPUTS = 8  # that get a whole line each
 MIN_PROFILE = 3  # numbered inputs that share one row
 
 
@@ -116,7 +117,7 @@ def input_columns(inputs: Sequence[Input]) -> list[list[list[Input]]]:
             row for run in series for row in ([run] if len(run) >= MIN_PROFILE else [[one] for one in run])
         ]
     rows = rows[:MAX_INPUT_ROWS]
-    length = math.ceil(len(rows) / (1 if len(rows) <= 4 else 2 if len(rows) <= 48 else 3))
+    length = math.ceil(len(rows) / (1 if len(rows) <= FEW_INPUTS else 2 if len(rows) <= 48 else 3))
     return [rows[start : start + length] for start in range(0, len(rows), length)]
 
 

@@ -7,15 +7,15 @@ import pygame
 
 from tankq.env.view.colours import FAINT, FIRE, SEATS, STEEL, TEXT, THREAT
 from tankq.env.view.decision import Decision
-from tankq.env.view.panel import draw_heading, draw_inputs, draw_options, option_columns
-from tankq.env.view.pen import new_canvas, write
+from tankq.env.view.panel import FEW_INPUTS, draw_heading, draw_inputs, draw_options, option_columns
+from tankq.env.view.pen import new_canvas, paste_fitted, write
 from tankq.env.view.scene import SIZE
 
 STATE, ACTION, UPDATE = (
     pygame.Rect(left, 10, width, SIZE[1] - 20) for left, width in ((16, 420), (460, 430), (914, 350))
 )
-PICTURE_SIZE = STATE.width, 260
-LINE_HEIGHT = 92
+PICTURE_SIZE = 400, 300
+SMALL_PICTURE_HEIGHT, LINE_HEIGHT = 210, 96
 
 
 class Term(NamedTuple):
@@ -33,9 +33,10 @@ def draw_update(
     canvas = new_canvas(SIZE)
     state, action, update = STATE.copy(), ACTION.copy(), UPDATE.copy()
     if picture:
-        state.height -= picture.get_height() + 34
+        height = PICTURE_SIZE[1] if len(decision.inputs) <= FEW_INPUTS else SMALL_PICTURE_HEIGHT
+        state.height -= height + 34
         write(canvas, "Where the action led", 20, FAINT, midleft=(state.left, state.bottom + 17))
-        canvas.blit(picture, (state.left, state.bottom + 34))
+        paste_fitted(canvas, picture, pygame.Rect(state.left, state.bottom + 34, height * 4 // 3, height))
     draw_inputs(canvas, decision.inputs, state, "State s")
 
     draw_heading(canvas, action, "Action a", SEATS[0], "Q-values before")

@@ -82,7 +82,9 @@ def read_group(runs: Sequence[Run], window: int | None = None) -> Group:
     metrics = [
         _in_blocks(run.metrics(), window, _round_log(run)) if window else run.metrics() for run in runs
     ]
-    return Group(metrics, runs[0].baselines())
+    config = runs[0].config()
+    name = f"against {', '.join(dict.fromkeys(config.opponent))}" if config.is_battle else config.env
+    return Group(metrics, runs[0].baselines(), name)
 
 
 def _round_log(run: Run) -> Metrics | None:

@@ -1,6 +1,7 @@
 """An agent's greedy action and its value, over two of its features."""
 
 import math
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,12 +17,14 @@ from tankq.agent.observations import UNBOUNDED
 from tankq.agent.policy import Policy
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
-from tankq.experiments.plots.figures import COLOURS, Figure, new_figure
+from tankq.experiments.plots.figures import COLOURS, Figure, Style, new_figure
 from tankq.experiments.plots.panels import ROUND_STEPS
 
 CELLS, STATES_PER_CELL, STATES_DOTTED = 36, 32, 400
 STEPS_PLAYED, EPSILON = 3000, 0.1  # to find states that a network really meets
 OPTION_COLOURS = (*COLOURS[:-1], "#f0e442", "#8c564b", "#9acd32", "#777777", "#222222")
+CELL_TEXT: Style = {"ha": "center", "va": "center", "fontsize": 12}
+CELL_TEXT["bbox"] = {"boxstyle": "round,pad=0.2", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
 UNVISITED = "#f0f0f0"
 NETWORK_NOTE = "its other inputs are as in states that it met, which are the dots"
 TABLE_NOTE = "its other inputs are weighted by their visits, and blank cells were never visited"
@@ -45,6 +48,12 @@ class Map(NamedTuple):
     met: list[Array]  # for a network: either feature in some states that it met
 
     @property
+    def has_large_cells(self) -> bool:
+        """Large enough to write in."""
+        columns, rows = self.values.shape
+        return bool(columns * (len(self.options) + 1) <= 14 and rows <= 8)
+
+    @property
     def edges(self) -> list[Array]:
         return [np.linspace(*feature.bounds, feature.axis.levels + 1) for feature in self.features]
 
@@ -54,7 +63,7 @@ def plot_map(policy: Policy, names: Sequence[str], make_env: MakeEnv) -> Figure:
     found, branches = policy_map(policy, names, make_env), branches_of(policy)
     count = len(branches) + 1
     columns = 2 if count == 4 else min(count, 3)
-    rows = [(columns, 5.8 if count <= 3 else 4.4)] * math.ceil(count / columns)
+    rows = [(columns, 5.8 if count <= 3 else 4.6)] * math.ceil(count / columns)
     figure, panels = new_figure(rows, f"{policy.name}: {NETWORK_NOTE if len(found.met[0]) else TABLE_NOTE}")
     for axes, (branch, options), chosen in zip(panels, branches.items(), found.options, strict=False):
         _draw_options(axes, found, chosen, options)
@@ -62,6 +71,8 @@ def plot_map(policy: Policy, names: Sequence[str], make_env: MakeEnv) -> Figure:
     axes = panels[count - 1]
     mesh = axes.pcolormesh(*found.edges, found.values.T, cmap="viridis", rasterized=True)
     axes.plot(*found.met, ".", color="white", markersize=2, alpha=0.7, scalex=False, scaley=False)
+    if found.has_large_cells:
+        _write_in_cells(axes, found, found.values, "{:z.3g}".format)
     axes.set_title("Its Q-value", fontsize=15)
     figure.colorbar(mesh, ax=axes).ax.tick_params(labelsize=12)
     for axes in panels[:count]:
@@ -83,6 +94,9 @@ def _draw_options(axes: Axes, found: Map, chosen: Array, names: Sequence[str]) -
     grid = np.select([chosen == option for option in shown], list(slots), math.nan)
     colours = ListedColormap(OPTION_COLOURS)
     axes.pcolormesh(*found.edges, grid.T, cmap=colours, vmin=-0.5, vmax=colours.N - 0.5, rasterized=True)
+    if found.has_large_cells:
+        _write_in_cells(axes, found, chosen, lambda option: names[int(option)])
+        return
     handles = [Patch(color=OPTION_COLOURS[slot]) for slot in slots]
     legend = axes.legend(
         handles,
@@ -97,6 +111,13 @@ def _draw_options(axes: Axes, found: Map, chosen: Array, names: Sequence[str]) -
     )
     for text, option in zip(legend.get_texts(), shown, strict=True):
         text.set(text=names[option][:24], parse_math=False)
+
+
+def _write_in_cells(axes: Axes, found: Map, grid: Array, words: Callable[[float], str]) -> None:
+    xs, ys = ((edges[:-1] + edges[1:]) / 2 for edges in found.edges)
+    for column, row in np.argwhere(np.isfinite(grid)):
+        text = textwrap.fill(words(grid[column, row]).replace("_", " "), 9, max_lines=3, placeholder="…")
+        axes.text(xs[column], ys[row], text, **CELL_TEXT, parse_math=False)
 
 
 def _named(policy: Policy, names: Sequence[str]) -> list[Feature]:

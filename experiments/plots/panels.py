@@ -60,6 +60,7 @@ class Group:
 
     runs: Sequence[Metrics]
     baselines: Mapping[str, float] = field(default_factory=dict)
+    name: str = "agent"  # for the legend, if it has no label
 
     def has(self, column: str) -> bool:
         return any(measured(metrics, "step", column).size for metrics in self.runs)
@@ -82,7 +83,7 @@ class Painter:
 
     @property
     def legend(self) -> list[tuple[str, Artist]]:
-        overall = "all opponents" if self._entries else "agent"
+        overall = "all opponents" if self._entries else next(iter(self.groups.values())).name
         entries = {label or overall: style for label, style in self.styles.items()}
         styles = [*entries.items(), *self._entries.items(), *self._baselines.items()]
         return [(label, Line2D([], [], **style)) for label, style in styles]
@@ -106,7 +107,7 @@ class Painter:
             self._draw_second_lines(axes, panel)
         if len(self.groups) == 1:
             self._draw_rivals(axes, next(iter(self.groups.values())), panel.column)
-        self._draw_baselines(axes, panel.column)
+        self._draw_baselines(axes, panel.column, ["random"] if minor else list(BASELINES))
         axes.set_title(
             panel.title,
             fontsize=12 if minor else 15,
@@ -140,9 +141,10 @@ class Painter:
             if reach:
                 axes.plot(x, mean, ".", color=style["color"], alpha=0.3, markeredgewidth=0, markersize=7)
 
-    def _draw_baselines(self, axes: Axes, column: str) -> None:
+    def _draw_baselines(self, axes: Axes, column: str, kinds: list[str]) -> None:
         """Groups on different tasks have different baselines, which then take their group's colour."""
-        for kind, (name, style) in BASELINES.items():
+        for kind in kinds:
+            name, style = BASELINES[kind]
             key = f"{kind}_{column.removeprefix('eval_')}"
             levels = {
                 group.baselines[key]: label for label, group in self.groups.items() if key in group.baselines
@@ -160,6 +162,7 @@ class Painter:
         )
         first, last = xs.min(where=xs > 0, initial=np.inf), xs.max(initial=0) or 1
         if self.log and last > 50 * first:
+            last = power if (power := 10 ** np.ceil(np.log10(last))) < 1.3 * last else last
             threshold = 10 ** np.ceil(np.log10(first))
             axes.set_xscale("symlog", linthresh=threshold, linscale=0.6)
             axes.xaxis.set_minor_locator(NullLocator())

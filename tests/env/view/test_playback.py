@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,10 +11,12 @@ from tankq.env.robot.assembly import ACTION_SETS
 from tankq.env.view import colours, window
 from tankq.env.view.battle_scene import BattleScene
 from tankq.env.view.keyboard import Human
+from tankq.env.view.marks import Arc, Path
 from tankq.env.view.playback import Playback
 from tankq.env.view.scene import HEADER_HEIGHT
 from tankq.env.view.scoreboard import Standing
 from tankq.env.view.seat import decision_of
+from tankq.env.view.senses import marks_of
 from tankq.env.view.window import pygame
 
 
@@ -142,3 +146,27 @@ def test_a_tap_between_two_ticks_still_counts():
     human = Human()
     perform(Playback(human), scene_of(human, "sittingduck"), [[], [pygame.K_1, -pygame.K_1], [], []])
     assert human.power == 1
+
+
+def test_a_design_shows_its_own_names_in_its_own_units_and_no_waves(written):
+    scene = scene_of(Agent(Problem.battle("simple")), "circler", 41)
+    seat, tanks = scene.match.seats[0], scene.field.world.tanks
+    scene.draw(overlay=True)
+    assert {*seat.design.features, *seat.design.branches["action"]} <= set(written)
+    inputs = {one.name: one.value for one in decision_of(scene.match, seat, True).inputs}
+    assert inputs["energy"] == pytest.approx(tanks[0].energy, abs=3)
+    assert not any(isinstance(mark, Arc) for mark in marks_of(seat, tanks[0]))
+
+
+def test_a_robot_says_what_to_draw(written):
+    def marks(state, tank):
+        yield Arc("my wave", 400, 300, 100, 0, 1, heights=[0, np.nan, 2], shadows=[(0.4, 0.6)])
+        yield Path("my plan", [(100, 100)], danger=1)
+
+    (circler,) = built_in("circler")
+    frame = pixels(
+        scene_of(replace(circler, robot=replace(circler.robot, marks=marks)), "walls", 1), overlay=True
+    )
+    assert {"my wave", "my plan"} <= set(written)
+    assert tuple(frame[448, HEADER_HEIGHT + 212]) == colours.SAFE
+    assert abs(frame[100, HEADER_HEIGHT + 500].astype(int) - colours.THREAT).max() < 8

@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 from tankq.core.errors import TankqError
 from tankq.env.view import colours, window
-from tankq.env.view.field import FINALE_TICKS
+from tankq.env.view.field import FINALE_TICKS, Field
 from tankq.env.view.window import pygame
 
 
@@ -116,3 +116,25 @@ def test_a_silent_fallback_to_no_display_is_refused(monkeypatch):
     monkeypatch.delenv("SDL_VIDEODRIVER")
     with pytest.raises(TankqError, match=r"no display.*rgb_array"):
         make("human").reset(seed=0)
+
+
+def test_steps_for_which_no_frame_is_asked_draw_nothing(monkeypatch):
+    noticed = []
+    monkeypatch.setattr(Field, "notice", lambda field: noticed.append(field.now))
+    with make("rgb_array") as env:
+        env.reset(seed=0)
+        for step in range(10):
+            env.step(0)
+            if step == 4:
+                env.render()
+    assert noticed == [21, 22, 23, 24]
+
+
+@pytest.mark.parametrize("field", [(400, 400), (5000, 5000), (400, 3000)])
+def test_any_field_fits_the_frame(field):
+    with make("rgb_array", field=field) as env:
+        env.reset(seed=0)
+        frame, scale = env.render().astype(int), min(800 / field[0], 600 / field[1])
+        for tank, colour in zip(env.unwrapped.match.battle.world.tanks, colours.SEATS, strict=True):
+            x, y = round(400 + (tank.x - field[0] / 2) * scale), round(300 - (tank.y - field[1] / 2) * scale)
+            assert (abs(frame[max(y - 9, 0) : y + 9, x - 9 : x + 9] - colour) < 20).all(axis=2).any()

@@ -4,8 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
+import numpy as np
 import pytest
 
+from tankq.agent import Agent
+from tankq.core.errors import TankqError
 from tankq.experiments.cli import main
 from tankq.experiments.plots import plot
 from tankq.experiments.runs.defaults import configure
@@ -94,3 +98,71 @@ def test_bad_input(arguments, cause, capsys):
 def test_plotting_loads_no_compiler():
     code = "import sys, tankq.experiments.plots; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def titles(figure):
+    return [axes.get_title() for axes in figure.axes]
+
+
+def test_a_trained_run_begins_untrained_with_its_rivals_baselines_and_convergence(cli):
+    cli.train(
+        "--design",
+        "simple",
+        "--opponent",
+        "rammer",
+        "circler",
+        "--rounds",
+        25,
+        "--eval-rounds",
+        4,
+        "--out",
+        "a",
+    )
+    run, figure = Run(Path("a")), plot("a")
+    assert titles(figure)[:2] == ["Score share in greedy play", "Rounds won in greedy play"]
+    assert {"Q on fixed states", "Size of the changes"} <= set(titles(figure))
+    assert legend(figure) == ["all opponents", "rammer", "circler", "random actions", "best fixed action"]
+    assert figure.axes[0].lines[0].get_xydata()[0].tolist() == [0, run.metrics()["eval_score_share"][0]]
+    for x, column in (("rounds", "episodes"), ("seconds", "seconds")):
+        assert plot("a", x=x).axes[0].lines[0].get_xdata()[-1] == run.metrics()[column][-1]
+
+    rounds, rates = plot("a", x="rounds", window=10).axes[0].lines[0].get_data()
+    assert rounds.tolist() == [10, 20]
+    assert 10 * rates == pytest.approx(np.diff(run.rounds().wins[[0, 10, 20]]))
+
+    assert "map.png" in cli("plot", "a@1000", "--map", "Distance", "energy").out
+    assert "not for a map" in cli.refuses("plot", "a", "--map", "distance", "energy", "--greedy")
+
+
+def test_a_long_run_has_an_axis_for_its_first_steps_and_its_last():
+    history = [{"step": step, "return": 1.0} for step in (0, 300, 3000, 10**8)]
+    axes = plot(history).axes[0]
+    start, early, end = (axes.transData.transform((step, 0))[0] for step in (0, 3000, 10**8))
+    assert 0.1 < (early - start) / (end - start) < 0.3
+    assert plot(history, linear=True).axes[0].get_xscale() == "linear"
+
+
+def test_agents_histories():
+    agent = Agent(gymnasium.make("CartPole-v1")).learn(1500)
+    assert plot(agent.history).axes[0].lines[0].get_ydata().tolist() == [
+        row["return"] for row in agent.history
+    ]
+    assert legend(plot({"$a": agent.history, "_b": agent.history}, x="rounds", window=5)) == ["$a", "_b"]
+    with pytest.raises(TankqError, match=r"\.history"):
+        plot(agent)
+
+
+@pytest.mark.parametrize("options", [{}, {"x": "seconds"}, {"x": "rounds", "window": 100}])
+def test_format_1_runs(options):
+    figure = plot(Path(__file__).parents[2] / "fixtures" / "format-1", **options)
+    assert any(len(line.get_xdata()) for line in figure.axes[0].lines)
+
+
+def test_fits_share_a_line_only_if_they_were_fitted_alike():
+    for name, rate, seed in (("a", 0.1, 0), ("b", 0.1, 1), ("c", 0.5, 0)):
+        folder = Path(made_up_run(name, (), seed=seed))
+        (folder / "fit.csv").write_text(f"epoch,rms_error\n1,1\n2,{rate + seed}\n")
+        (folder / "fit.toml").write_text(f"epochs = 2\nlearning_rate = {rate}")
+    figure = plot("a", "b", "c")
+    assert legend(figure) == ["fit.learning_rate=0.1", "fit.learning_rate=0.5"]
+    assert [line.get_ydata()[-1] for line in figure.axes[0].lines] == pytest.approx([0.6, 0.5])

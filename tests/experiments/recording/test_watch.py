@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import gymnasium
+import numpy as np
 import pytest
+from PIL import Image
 
 from tankq.agent import Agent
 from tankq.env.view import window
@@ -133,3 +135,34 @@ def test_bad_input_gives_one_line(arguments, cause, capsys, tmp_path):
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert [file.name for file in tmp_path.iterdir()] == ["pole.npz"]
+
+
+def test_before_and_after_play_the_same_rounds_as_each_would_alone(cli, skipping):
+    cli.train(
+        "--design",
+        "simple",
+        "--opponent",
+        "rammer",
+        "--steps",
+        1000,
+        "--eval-rounds",
+        0,
+        "--field",
+        400,
+        1200,
+        "--out",
+        "a",
+    )
+    alone = [cli("watch", name, "--rounds", 1).out for name in ("a@0", "a")]
+    assert cli("watch", "a@0", "a", "--rounds", 1).out == "".join(alone)
+    assert cli("watch", "a", "--rounds", 1, "--field", 800, 600).out != alone[1]
+
+
+@pytest.mark.parametrize("players", [["a"], ["a@0", "a"]])
+def test_another_env_is_drawn_by_itself(players, cli):
+    cli.train("--env", "CartPole-v1", "--steps", 10, "--eval-rounds", 0, "--out", "a")
+    assert "Episode 1, a: return" in cli("watch", *players, "--record", "a.gif", "--overlay").out
+    with Image.open("a.gif") as gif:
+        pixels = np.asarray(gif.convert("RGB")).astype(int)
+    pole = 202, 152, 101
+    assert (abs(pixels - pole) < 8).all(axis=2).sum() > 500 * len(players)
