@@ -15,7 +15,8 @@ def verdict(last: Row, baselines: Row) -> Iterator[str]:
     if own is None or random is None:
         return
     if figure == "return":
-        yield f"Greedy return {number(own)} (random {number(random)})"
+        cut = " before its episodes were cut short" if baselines.get("random_unfinished") else ""
+        yield f"Greedy return {number(own)} (random {number(random)}{cut})"
     else:
         fixed = baselines.get("best_fixed_score_share")
         others = f"random {random:.0%}" + ("" if fixed is None else f", best fixed action {fixed:.0%}")

@@ -32,9 +32,9 @@ def measure(player: Player, opponent: Player, rounds: int, seed: int, **options:
 def sample(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> Tally:
     """As `measure`, for a few rounds: a varied opponent is met in many short battles, not in one or two."""
     length = max(math.isqrt(rounds), 3) if is_varied(opponent) else rounds
-    starts = range(0, rounds, length)
+    lengths = [min(length, rounds - start) for start in range(0, rounds, length)]
     return Tally.of_battles(
-        play(player, opponent, min(length, rounds - start), seed + start, **options) for start in starts
+        play(player, opponent, each, seed + number, **options) for number, each in enumerate(lengths)
     )
 
 

@@ -77,8 +77,8 @@ class Task:
     reward_luck: float | None = within(None, -1000, 1000)
     """The weight of the term `luck` of the design `duel`."""
     report_every: int = within(0, 0, MAX_STEPS)
-    """Add a row of metrics at every multiple of this many steps, to those at 1, 1.5, 2, 3, 5 and 7 times each
-    power of ten. 0 is off."""
+    """Add a row of metrics at every multiple of this many steps, besides those at 1, 2 and 5 times
+    each power of ten. 0 is off."""
     eval_rounds: int = within(AUTOMATIC, AUTOMATIC, 100_000)
     """The greedy rounds played for each row of metrics. -1 plays as many as fit in a fifth of the run."""
     self_every: int = within(500_000, 1, MAX_STEPS)

@@ -22,7 +22,7 @@ from tankq.experiments.runs.folder import ROUND_LOG, Run
 from tankq.experiments.runs.metrics import RoundLog, Row, metrics_csv
 from tankq.experiments.runs.saved import agent_file
 from tankq.experiments.runs.trust import code_in, design_code, remember
-from tankq.experiments.training.schedule import SNAPSHOTS, next_multiple, next_report
+from tankq.experiments.training.schedule import SNAPSHOTS, next_multiple, next_report, next_snapshot
 from tankq.experiments.training.tasks import BattleTask, GymTask
 
 SAVE_SECONDS = 2.0  # between checkpoints, at least
@@ -191,7 +191,8 @@ class Training:
     def _learn_towards(self, stop: int) -> None:
         config, agent, selves = self.config, self.agent, self.task.past_selves
         next_self = next_multiple(agent.steps, config.self_every)
-        stop = min(stop, config.steps, next_report(agent.steps, config.report_every), next_self)
+        due = next_report(agent.steps, config.report_every), next_snapshot(agent.steps), next_self
+        stop = min(stop, config.steps, *due)
         agent.learn(stop - agent.steps, episodes=config.rounds - agent.episodes if config.rounds else None)
         if selves and agent.steps == next_self:
             selves[next_self // config.self_every % len(selves)].copy_weights_from(agent)

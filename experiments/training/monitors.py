@@ -7,13 +7,13 @@ import itertools
 import math
 import statistics
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from tankq.agent.agent import Agent
 from tankq.agent.policy import Policy
 from tankq.env.gym_env import TankBattle
-from tankq.env.players import GROUPS, Opponent, Player, mix, name_of
+from tankq.env.players import GROUPS, Opponent, Player, Script, mix, name_of
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.baselines import score_baselines
 from tankq.experiments.evaluation.battles import MONITOR_SERIES, sample, weighted_means
@@ -26,11 +26,12 @@ from tankq.experiments.training.probes import Probes
 from tankq.experiments.training.schedule import count_reports
 
 # The greedy steps played for each step of training. With these, measuring takes under a fifth of a run.
-BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.17, 0.08, 0.02
+BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.19, 0.08, 0.015
 USUAL_ROUND_TICKS, USUAL_EPISODE_STEPS = 1200, 100
 MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # the most give a row's figures to a fraction of a point
+BASELINE_ROUNDS = 105  # at least, against built-in opponents: those are measured once for all runs
 ROBOCODE_PATIENCE = 5  # against a Java robot, a row is measured after training this many times its length
-MIN_EPISODE_LIMIT, RANDOM_EPISODES = 1000, 20
+MIN_EPISODE_LIMIT, MIN_RANDOM_STEPS = 1000, 5000
 
 
 def steps_per_row(config: Config, round_steps: int) -> float:
@@ -58,7 +59,7 @@ class BattleMonitor:
     def probes(self) -> Probes:
         return Probes(self.env, self.config, PROBE_SHARE * self.steps)
 
-    def measure(self, player: Player) -> Row:
+    def measure(self, player: Player, rounds: int = 0) -> Row:
         """Each line gets as many rounds, and counts in the whole by its share of the mix."""
         row: Row = {}
         parts, options = [], self.config.match_options
@@ -66,9 +67,9 @@ class BattleMonitor:
             robocode.end_battle()
             options = options | {"driver": robocode.driver}
         for label, members in self.lines.items():
-            rounds = max(self.rounds // (len(self.lines) * len(members)), 1)
+            each = max((rounds or self.rounds) // (len(self.lines) * len(members)), 1)
             own = [
-                (share, sample(player, member, rounds, MONITOR_SERIES, **options).means())
+                (share, sample(player, member, each, MONITOR_SERIES, **options).means())
                 for member, share in members
             ]
             row |= {f"{name}/{label}": weighted_means(own)[name] for name in ("score_share", "win_rate")}
@@ -76,10 +77,15 @@ class BattleMonitor:
         return weighted_means(parts) | row
 
     def baselines(self, agent: Agent) -> Row:
-        options = self.config.match_options
+        rounds, options = self.rounds, self.config.match_options
+        if self.config.eval_rounds == AUTOMATIC and all(
+            isinstance(each, Script) for each in mix(self.opponents)[0]
+        ):
+            rounds = max(rounds, BASELINE_ROUNDS)
+        score = partial(self.measure, rounds=rounds)
         return cached(
-            lambda: score_baselines(agent, self.opponents, self.rounds, self.measure, **options),
-            ["monitor", agent.design.to_json(), self.rounds, options],
+            lambda: score_baselines(agent, self.opponents, rounds, score, **options),
+            ["monitor", agent.design.to_json(), rounds, options],
             self.opponents,
         )
 
@@ -115,10 +121,10 @@ class EpisodeMonitor:
         return self._means(self._play(agent, limit, self.config.eval_rounds))
 
     def baselines(self, agent: Agent) -> Row:
-        found = self._means(self._play(None, 0, AUTOMATIC, RANDOM_EPISODES))
+        found = self._means(self._play(None, 0, AUTOMATIC, MIN_RANDOM_STEPS))
         return {f"random_{name}": value for name, value in found.items()}
 
-    def _play(self, policy: Policy | None, limit: int, count: int, least: int = 1) -> list[Episode]:
+    def _play(self, policy: Policy | None, limit: int, count: int, least_steps: int = 1) -> list[Episode]:
         """`count` episodes, or as many of the same series as a row can afford."""
         allowance = int(EPISODE_SHARE * self.steps)
         battle = min(max(math.isqrt(allowance // USUAL_EPISODE_STEPS), 1), ROUNDS_PER_BATTLE)
@@ -127,7 +133,7 @@ class EpisodeMonitor:
             return list(itertools.islice(series, count))
         played: list[Episode] = []
         steps = 0
-        while len(played) < least or (steps < allowance and len(played) < MAX_ROUNDS):
+        while steps < max(allowance, least_steps) and len(played) < MAX_ROUNDS:
             played.append(next(series))
             steps += played[-1].steps
         return played

@@ -28,9 +28,9 @@ def test_another_env_gets_curves_and_no_battle(tmp_path):
 def test_a_resumed_run_logs_each_row_of_its_metrics_once(tmp_path):
     watching = pytest.importorskip("tensorboard.backend.event_processing.directory_watcher")
     loading = pytest.importorskip("tensorboard.backend.event_processing.event_file_loader")
-    assert main(["train", *SHORT, "--steps", "3000", "--out", str(tmp_path)]) == 0
+    assert main(["train", *SHORT, "--steps", "2000", "--out", str(tmp_path)]) == 0
     watcher = watching.DirectoryWatcher(str(tmp_path / "tensorboard"), loading.LegacyEventFileLoader)
-    assert max(event.step for event in watcher.Load()) == 3000
+    assert max(event.step for event in watcher.Load()) == 2000
     assert main(["train", *SHORT, "--steps", "5000", "--resume", str(tmp_path)]) == 0
     assert {event.step for event in watcher.Load() if event.HasField("summary")} == {5000}  # as it runs
     logged = [
@@ -40,7 +40,7 @@ def test_a_resumed_run_logs_each_row_of_its_metrics_once(tmp_path):
         for value in event.summary.value
         if value.tag == "td_error"
     ]
-    assert [step for step, _ in logged] == [200, 500, 1000, 1500, 2000, 3000, 5000]
+    assert [step for step, _ in logged] == [200, 500, 1000, 2000, 5000]
     assert [value for _, value in logged] == pytest.approx(Run(tmp_path).metrics()["td_error"][1:], rel=1e-5)
 
 

@@ -165,7 +165,7 @@ def test_other_ways_of_changing_a_resumed_run_are_refused_too(cli):
 
 @pytest.mark.parametrize(
     ("owner", "name", "call"),
-    [(Training, "advance", 3), (monitors.Probes, "measure", 3), (monitors.Probes, "measure", 8)],
+    [(Training, "advance", 3), (monitors.Probes, "measure", 3), (monitors.Probes, "measure", 6)],
     ids=["training", "evaluating", "last evaluation"],
 )
 def test_ctrl_c_saves_at_once_and_loses_nothing(owner, name, call, cli, monkeypatch):

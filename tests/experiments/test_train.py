@@ -98,7 +98,7 @@ def test_init_takes_over_the_weights_and_their_shape(cli):
 def test_another_env_trains_resumes_and_is_evaluated(env, cli):
     cli.train("--env", env, "--steps", 2500, "--out", "a")
     cli.train("--resume", "a", "--steps", 3000)
-    assert Run.open("a").metrics()["step"] == [0, 200, 500, 1000, 1500, 2000, 3000]
+    assert Run.open("a").metrics()["step"] == [0, 200, 500, 1000, 2000, 3000]
     assert "mean return" in cli("eval", "a", "--rounds", 3).out
     assert "not the plain battle" in cli.refuses("train", "--opponent", "a")
     assert "not the plain battle" in cli.refuses("eval", "a", "--opponent", "walls")
