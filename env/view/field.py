@@ -36,6 +36,7 @@ class Field:
     def __init__(self, match: Match, canvas: pygame.Surface) -> None:
         self.canvas = canvas
         self.world: World = match.battle.world
+        self._tanks, self._slots = list(self.world.tanks), self.world.bullets  # looked up once, for speed
         self.camera = Camera(self.world.arena, canvas)
         self._ground = canvas.copy()
         self.clear()
@@ -54,6 +55,7 @@ class Field:
         self._bursts: list[Burst] = []
         self._fired_at: dict[int, int] = {}
         self._travelled = [0.0, 0.0]
+        self._radars = [(tank.radar_heading,) * 2 for tank in self._tanks]  # before the last tick, and after
 
     @property
     def now(self) -> int:
@@ -64,7 +66,7 @@ class Field:
         self.lingered += 1
 
     def notice(self) -> None:
-        now, tanks = self.now, self.world.tanks
+        now, tanks = self.now, self._tanks
         self._bursts = [burst for burst in self._bursts if now < burst.born + burst.ticks]
         for bullet in self._bullets():
             if (number := bullet.id) not in self._fired_at:
@@ -72,7 +74,8 @@ class Field:
                 self._flash_muzzle(bullet, tanks[bullet.owner])
         for seat, tank in enumerate(tanks):
             self._leave_tracks(seat, tank)
-            for event in tank.events[: tank.event_count]:
+            self._radars[seat] = self._radars[seat][1], tank.radar_heading
+            for event in tank.events[:count] if (count := tank.event_count) else ():
                 self._react(tank, event)
             if not tank.alive:
                 self._explode(self._place(tank))
@@ -81,8 +84,7 @@ class Field:
         return self.camera.place(thing.x, thing.y)
 
     def _bullets(self) -> list[Bullet]:
-        bullets = self.world.bullets
-        return [bullets[slot] for slot in self.world.flying[: self.world.bullet_count]]
+        return [self._slots[slot] for slot in self.world.flying[: self.world.bullet_count].tolist()]
 
     def _burst(self, place: Point, radius: float, ticks: int, sparks: int = 0, colour: Colour = FIRE) -> None:
         self._bursts.append(Burst(place, radius * self.camera.zoom, self.now, ticks, sparks, colour))
@@ -124,17 +126,17 @@ class Field:
     def draw(self) -> None:
         canvas, zoom = self.canvas, self.camera.zoom
         canvas.blit(self._ground, (0, 0))
-        living = [(seat, tank, self._place(tank)) for seat, tank in enumerate(self.world.tanks) if tank.alive]
+        now = self.now
+        living = [(seat, tank, self._place(tank)) for seat, tank in enumerate(self._tanks) if tank.alive]
         if not self.lingered:
             for seat, tank, place in living:
                 self._draw_beam(seat, tank, place)
             for bullet in self._bullets():
-                self._draw_bullet(bullet)
+                self._draw_bullet(bullet, now)
         for seat, tank, place in living:
             stamp(canvas, part("body", seat, tank.heading, zoom, self._travelled[seat]), place)
             stamp(canvas, part("gun", seat, tank.gun_heading, zoom), place)
             stamp(canvas, part("radar", seat, tank.radar_heading, zoom), place)
-        now = self.now
         for burst in self._bursts:
             burst.draw(canvas, now)
         for seat, tank, (x, y) in living:
@@ -144,19 +146,18 @@ class Field:
 
     def _draw_beam(self, seat: int, tank: Tank, place: Point) -> None:
         """The sector that the radar swept in this tick."""
-        heading = float(tank.radar_heading)
-        before = self.world.bodies[seat].last_radar_heading if tank.time else heading
-        sweep = math.remainder(before - heading, math.tau)
+        heading, (before, after) = float(tank.radar_heading), self._radars[seat]
+        sweep = math.remainder(before - after, math.tau)
         rim = [
             towards(place, heading + sweep * step / 6, BEAM_LENGTH * self.camera.zoom) for step in range(7)
         ]
         tint(self.canvas, SEATS[seat], 30, [place, *rim])
 
-    def _draw_bullet(self, bullet: Bullet) -> None:
+    def _draw_bullet(self, bullet: Bullet, now: int) -> None:
         place, heading, colour = self._place(bullet), float(bullet.heading), SEATS[bullet.owner]
         power = float(bullet.power)
         radius = (2.2 + 0.9 * power) * self.camera.zoom
-        ticks = min(self.now - self._fired_at.get(bullet.id, 0) + 1, TRAIL_TICKS)
+        ticks = min(now - self._fired_at.get(bullet.id, 0) + 1, TRAIL_TICKS)
         tail = towards(place, heading, -ticks * rules.bullet_speed(power) * self.camera.scale)
         sides = [towards(place, heading + math.pi / 2, side) for side in (-radius + 0.5, radius - 0.5)]
         pygame.draw.polygon(self.canvas, blend(GROUND, colour, 0.6), [tail, *sides])

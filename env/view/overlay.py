@@ -19,6 +19,7 @@ ARC_POINTS, KEY_SIZE = 17, 16
 def draw_marks(canvas: pygame.Surface, camera: Camera, marks: Iterable[Mark], seat: int) -> dict[str, Colour]:
     """Returns each label with its colour, for the key."""
     key = {}
+    canvas.set_clip(camera.box)
     for mark in marks:
         if isinstance(mark, Arc):
             key[mark.label] = _draw_arc(canvas, camera, mark, SEATS[seat] if mark.own else THREAT)
@@ -26,6 +27,7 @@ def draw_marks(canvas: pygame.Surface, camera: Camera, marks: Iterable[Mark], se
             key[mark.label] = _draw_path(canvas, camera, mark)
         else:
             key[mark.label] = _draw_brackets(canvas, camera, mark, SEATS[seat])
+    canvas.set_clip(None)
     key.pop("", None)
     return key
 
