@@ -53,11 +53,11 @@ def _compiler() -> str:
 class KernelCache(NullCache):  # type: ignore[misc]
     """Takes the place of numba's cache for one function. Whatever fails here, the function is compiled."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], digest: str = "") -> None:
+        self.function, self.digest = function, digest
 
     def file(self, signature: Any, codegen: Any) -> Path:
-        key = fingerprint(self.function, signature, codegen.magic_tuple(), _compiler())
+        key = fingerprint(self.digest or self.function, signature, codegen.magic_tuple(), _compiler())
         return cache_folder() / f"{self.function.__name__.strip('<>')}-{key[:32]}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -15,21 +15,44 @@ import numpy as np
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import _OverloadFunctionTemplate
 
-LIBRARIES = {"builtins", "collections", "itertools", "llvmlite", "numba", "numpy", "typing"}  # by version
+LIBRARIES = {
+    "builtins",
+    "collections",
+    "ctypes",
+    "itertools",
+    "llvmlite",
+    "numba",
+    "numpy",
+    "typing",
+}  # by version
+_PLAIN = {bool, bytes, float, int, str, type(None)}
 
 
 def fingerprint(*values: Any) -> str:
     """Raises ValueError if something reached has no description that holds from one process to the next."""
     cpu_target.typing_context.refresh()
-    return hashlib.sha256("\0".join(_describe(values, (), {})).encode()).hexdigest()
+    words: list[str] = []
+    _describe(values, (), {}, words)
+    return hashlib.sha256("\0".join(words).encode()).hexdigest()
 
 
-def _describe(value: Any, names: tuple[str, ...], seen: dict[Any, int]) -> Iterator[str]:
+def fingerprint_if_any(*values: Any) -> str:
+    """Empty where `fingerprint` would raise."""
+    try:
+        return fingerprint(*values)
+    except (ValueError, RecursionError):
+        return ""
+
+
+def _describe(value: Any, names: tuple[str, ...], seen: dict[Any, int], words: list[str]) -> None:
     """`names` are those that the code reading `value` mentions, and so the attributes that it may read."""
+    if type(value) in _PLAIN or (type(value) is tuple and _PLAIN.issuperset(map(type, value))):
+        words.append(repr(value))
+        return
     if isinstance(value, FunctionType | type | ModuleType):
         visit = value if isinstance(value, FunctionType) else (value, names)
         if visit in seen:
-            yield f"see {seen[visit]}"
+            words.append(f"see {seen[visit]}")
             return
         seen[visit] = len(seen)
     if isinstance(value, FunctionType):
@@ -38,13 +61,13 @@ def _describe(value: Any, names: tuple[str, ...], seen: dict[Any, int]) -> Itera
     parts = _parts(value, names)
     if parts is None:
         text = repr(value)
-        if " at 0x" in text and not isinstance(value, str | bytes):
+        if " at 0x" in text:
             raise ValueError(f"{text} is known only by its address")
-        yield text
+        words.append(text)
     else:
-        yield f"{type(value).__name__} of {len(parts)}"
+        words.append(f"{type(value).__name__} of {len(parts)}")
         for part in parts:
-            yield from _describe(part, names, seen)
+            _describe(part, names, seen, words)
 
 
 def _parts(value: Any, names: tuple[str, ...]) -> list[Any] | None:

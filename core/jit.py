@@ -38,11 +38,14 @@ def checked_kernel(function: Function) -> Function:
     return cast(Function, register_jitable(**CHECKED_OPTIONS)(function))
 
 
-def entry(function: Function, nogil: bool = False) -> Function:
-    """A kernel that Python calls: compiled at first use and cached on disk."""
+def entry(function: Function, *, nogil: bool = False, digest: str = "") -> Function:
+    """A kernel that Python calls: compiled at first use and cached on disk.
+
+    A caller that has the fingerprint of all that it reaches can save time by giving that `digest`.
+    """
     compiled = numba.njit(fastmath=False, nogil=nogil, **_OUTER)(function)
     if USES_INTERNALS:
-        compiled._cache = KernelCache(function)
+        compiled._cache = KernelCache(function, digest)
     return cast(Function, compiled)
 
 

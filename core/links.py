@@ -4,8 +4,8 @@ A `Link` is `functools.partial` for kernels: the address of a function, with its
 caller is compiled once, whatever it is linked to, and each callee only when it is first needed.
 """
 
+import ctypes
 import functools
-import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -15,11 +15,10 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from tankq.core.fingerprint import fingerprint
+from tankq.core.fingerprint import fingerprint_if_any
 from tankq.core.jit import OPTIONS, entry, kernel, kind_of
 from tankq.core.state import Record
 
-_TARGETS: weakref.WeakValueDictionary[int, Callable[..., Any]] = weakref.WeakValueDictionary()
 _COMPILED: dict[Any, tuple[int, Any]] = {}  # the address and its owner, by function and kind of arguments
 
 
@@ -48,14 +47,14 @@ def link(
     words = np.array(_words(state) if function else [], np.int64)
     record.code = compile_link(function, *state, then=then) if function else 0
     record.arguments, record.fallback = words.ctypes.data, id(fallback) if fallback else 0
-    if fallback:
-        _TARGETS[id(fallback)] = fallback
     return state, words, fallback
 
 
 def call(record: Link, *arguments: int) -> float:
     """What the linked function returns, or 0 for None. From Python, this reaches only a fallback."""
-    return float(_TARGETS[record.fallback](*arguments) or 0) if record.fallback else 0.0
+    if not record.fallback:
+        return 0.0
+    return float(ctypes.cast(int(record.fallback), ctypes.py_object).value(*arguments) or 0)
 
 
 def compile_link(function: Callable[..., Any], *state: Any, then: tuple[int, ...] = ()) -> int:
@@ -68,21 +67,15 @@ def compile_link(function: Callable[..., Any], *state: Any, then: tuple[int, ...
             return _or_zero(function(*_load(state_type, address), *rest))
 
         # Machine code is found by name, and these all have one signature, so the names must tell them apart.
+        digest = fingerprint_if_any(function, state_type)
         linked.__name__ = function.__name__
-        linked.__qualname__ = f"{function.__name__}_{_unique_name(function, state_type)}"
-        compiled: Any = entry(linked)
+        linked.__qualname__ = f"{function.__name__}_{digest[:24] or len(_COMPILED)}"
+        compiled: Any = entry(linked, digest=digest)
         signature = numba.int64, numba.typeof(then)
         compiled.compile(signature)
         result = compiled.overloads[signature]
         _COMPILED[key] = result.library.get_pointer_to_function(result.fndesc.llvm_func_name), compiled
     return _COMPILED[key][0]
-
-
-def _unique_name(function: Callable[..., Any], state_type: Any) -> str:
-    try:
-        return fingerprint(function, state_type)[:24]
-    except ValueError:  # then it is not cached either
-        return str(len(_COMPILED))
 
 
 def _words(value: Any) -> list[int]:

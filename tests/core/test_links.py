@@ -4,6 +4,7 @@ import threading
 import numpy as np
 import pytest
 
+from tankq.core.fingerprint import fingerprint_if_any
 from tankq.core.jit import entry, kernel
 from tankq.core.links import Link, call, link
 from tankq.core.state import new
@@ -55,3 +56,7 @@ def test_threads_pass_on_an_error_and_end_with_their_owner():
     (thread,) = started
     thread.join(10)
     assert not thread.is_alive()
+
+
+def test_a_kernel_that_calls_links_can_be_cached():
+    assert fingerprint_if_any(twice)

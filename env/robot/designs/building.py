@@ -1,6 +1,5 @@
 """From a design to its robot: compiled if it can be, with each function also ready to run as Python."""
 
-import contextlib
 import dataclasses
 import functools
 import math
@@ -12,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tankq.core.fingerprint import fingerprint
+from tankq.core.fingerprint import fingerprint_if_any
 from tankq.core.jit import bind, entry
 from tankq.core.rng import Rng
 from tankq.core.state import Array
@@ -30,10 +29,8 @@ _entry = functools.cache(entry)
 
 def fingerprint_of(design: Design) -> str:
     """Of all that its functions reach, or empty if some of that is known only by its address."""
-    with contextlib.suppress(ValueError, RecursionError):
-        parts = design.features, design.actions, design.reward_function
-        return fingerprint(design.ticks, design.built_in_features, design.action_set, *parts)
-    return ""
+    parts = design.features, design.actions, design.reward_function
+    return fingerprint_if_any(design.ticks, design.built_in_features, design.action_set, *parts)
 
 
 def build(design: Design, info: DesignInfo) -> Robot:
