@@ -51,9 +51,8 @@ class Driver:
         self._robots = robots
         shutil.rmtree(self._home / "robots" / ".data", ignore_errors=True)
         entrants = [f"{self._install(robot.jar)} {robot.class_name}" for robot in robots]
-        request = " ".join(
-            map(str, [puppet_seat, *map(int, field), cooling_rate, rounds, seed, *entrants])
-        ).encode()
+        fields = puppet_seat, *map(int, field), cooling_rate, rounds, seed, *entrants
+        request = " ".join(map(str, fields)).encode()
         self.send(struct.pack(">H", len(request)) + request)
 
     def check(self, robot: JavaRobot, seat: int = 0) -> None:
@@ -77,31 +76,21 @@ class Driver:
         (home / "config" / "robocode.properties").write_text(_SETTINGS)
         (home / "driver.jar").write_bytes(driver)
         class_path = os.pathsep.join([self.installation.class_path, str(home / "driver.jar")])
-        with (home / "java.log").open("wb") as log:
-            self.process = subprocess.Popen(
-                [
-                    self.installation.java,
-                    *options,
-                    f"-Djava.io.tmpdir={home}",
-                    "-cp",
-                    class_path,
-                    "Driver",
-                    home,
-                ],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                cwd=home,
-                # Ctrl-C is for tankq alone, which may want to finish its step.
-                process_group=0,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
+        java = self.installation.java, *options, f"-Djava.io.tmpdir={home}"
+        self.process = subprocess.Popen(
+            [*java, "-cp", class_path, "Driver", home],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=home,
+            # Ctrl-C is for tankq alone, which may want to finish its step.
+            process_group=0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
         assert self.process.stdin and self.process.stdout
         self._requests, self._replies = self.process.stdin, self.process.stdout
         self._stop = weakref.finalize(self, _stop, self.process, home)
-        if (
-            sys.platform == "linux"
-        ):  # the threads take turns, so one that wakes another need not be pre-empted
+        if sys.platform == "linux":  # its threads take turns, so none should pre-empt the one that woke it
             with contextlib.suppress(OSError):
                 os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
 

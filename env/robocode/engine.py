@@ -45,7 +45,7 @@ class RobocodeEngine:
         self.end_battle()
         self._seat = robots.index(None) if None in robots else _NOBODY
         self.report = BattleReport([robot or _puppet(self.driver.installation) for robot in robots])
-        self._seed = seed
+        self._seed, self._abandoned = seed, False
 
     def start_round(self) -> None:
         if self._awaits_answer:

@@ -45,6 +45,7 @@ def read_frame(world: World, frame: Array, size: int) -> bool:
             withdraw_orders(world.tanks[seat].orders)
     world.time, place = time, 2
     for seat in range(2):
+        world.bodies[seat].last_radar_heading = world.tanks[seat].radar_heading if time else frame[place + 4]
         _read_tank(world.tanks[seat], world.scores[seat], frame[place : place + _TANK_SIZE])
         place += _TANK_SIZE
         while frame[place] > 0:

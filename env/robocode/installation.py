@@ -20,7 +20,7 @@ from tankq.core.errors import TankqError
 DEBIAN_FOLDER, DEBIAN_JAR = Path("/usr/share/games/robocode"), Path("/usr/share/java/robocode.jar")
 JAVA_WITHOUT_SECURITY_MANAGER, ROBOCODE_WITHOUT_SECURITY_MANAGER = 24, (1, 10)
 _SMALL_JVM = ("-XX:+UseSerialGC", "-XX:-UsePerfData")  # on few threads, and with no file left behind
-QUICK_JVM = (*_SMALL_JVM, "-XX:TieredStopAtLevel=1")  # for short jobs
+_QUICK_JVM = (*_SMALL_JVM, "-XX:TieredStopAtLevel=1")  # for short jobs
 _GET_A_JDK = "install JDK 17 (on Debian, `apt install default-jdk`), or point JAVA_HOME at one."
 
 
@@ -69,7 +69,7 @@ class Installation:
     def compile(self, sources: list[Path], classes: Path) -> None:
         """To Java 8 bytecode, which every Robocode in use can load."""
         classes.mkdir(exist_ok=True)
-        command = [self.javac, *(f"-J{option}" for option in QUICK_JVM), "-source", "8", "-target", "8"]
+        command = [self.javac, *(f"-J{option}" for option in _QUICK_JVM), "-source", "8", "-target", "8"]
         command += ["-nowarn", "-Xlint:-options", "-proc:none", "-encoding", "UTF-8", "-cp", self.class_path]
         done = subprocess.run([*command, "-d", classes, *sources], capture_output=True, errors="replace")
         if done.returncode:

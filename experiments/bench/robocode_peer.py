@@ -21,8 +21,7 @@ NO_SKIPPED_TURNS = "robocode.cpu.constant=100000000\n"  # nanoseconds for a robo
 def engine_ticks(effort: Effort) -> Samples:
     try:
         installation = Installation.find()
-        # The options for a quick start would keep Java from its best compiler.
-        options = [option for option in installation.engine_options() if "TieredStop" not in option]
+        options = installation.engine_options()
     except TankqError as error:
         raise Missing(str(error)) from error
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:

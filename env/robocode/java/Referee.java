@@ -58,7 +58,11 @@ final class Referee extends BattleAdaptor {
 
     @Override public void onBattleStarted(BattleStartedEvent event) {
         battleThread = Thread.currentThread();
-        peers = Peer.all();
+        try {
+            peers = Peer.all();
+        } catch (IllegalStateException otherRobocode) { // the engine would swallow it
+            pipe.quit("failed", otherRobocode.getMessage());
+        }
         watchdog = new Watchdog(pipe, peers);
         watchdog.beforeRound();
     }

@@ -1,5 +1,7 @@
 """Real Robocode under a match, with tankq's player in the puppet."""
 
+import math
+
 import gymnasium
 import numpy as np
 import pytest
@@ -40,6 +42,8 @@ def test_a_round_feels_as_in_the_simulator(match_of, arena):
             step = real.step(action)
             assert simulated.step(action) == pytest.approx(step)
             np.testing.assert_allclose(real.observation, simulated.observation, atol=1e-5)
+            beams = (match.battle.world.bodies[0].last_radar_heading for match in (real, simulated))
+            assert math.remainder(next(beams) - next(beams), math.tau) == pytest.approx(0, abs=1e-9)
             if step[1]:
                 break
         assert real.result() == pytest.approx(simulated.result()) and real.result()["outcome"] == 1
