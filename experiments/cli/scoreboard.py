@@ -45,10 +45,14 @@ def number(value: float) -> str:
 
 
 def show(rows: list[dict[str, Any]]) -> None:
-    texts = [{name: number(row[name]) for name in RETURNS if row.get(name) is not None} for row in rows]
+    texts: list[dict[str, str | None]] = [
+        {name: number(row[name]) for name in RETURNS if row.get(name) is not None} for row in rows
+    ]
     for row, text in zip(rows, texts, strict=True):
         if ".jar" in row.get("opponent", ""):  # a whole path would crowd out the figures
-            text["opponent"] = Path(row["opponent"]).name
+            text["opponent"] = Path(row["opponent"]).name.removesuffix(".jar")
+        if "dealt" in row:  # Robocode's columns take the room of the win rate's interval
+            text["win_rate_low"] = None
     print_rows([row | text for row, text in zip(rows, texts, strict=True)], CELLS)
     if rows[0].get("unfinished"):
         results.print("An episode did not end and was cut short, so its return is only what it had by then.")

@@ -1,7 +1,6 @@
 """Measuring players in real Robocode."""
 
 import contextlib
-import os
 import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 
 from tankq.core.console import messages
 from tankq.core.errors import TankqError
+from tankq.core.threads import usable_cores
 from tankq.env.match import FIELD, Match
 from tankq.env.players import Player, as_java, name_of
 from tankq.env.robocode.driver import Driver
@@ -60,11 +60,12 @@ class Judge:
         self.time_limit = time_limit
         self._arena: dict[str, Any] = {"field": field, "cooling_rate": cooling_rate}
         self._python_in_use = threading.Lock()  # a user's player need not be safe in two threads
-        self._drivers = [Driver(self.installation) for _ in range(workers or _default_workers())]
+        workers = workers or min(usable_cores(), MAX_DEFAULT_WORKERS)
+        self._drivers = [Driver(self.installation) for _ in range(workers)]
         self._idle = queue.LifoQueue[Driver]()  # last in, so that a running Java is used before a new one
         for driver in self._drivers:
             self._idle.put(driver)
-        self._threads = ThreadPoolExecutor(len(self._drivers))
+        self._threads = ThreadPoolExecutor(workers)
         self._entrants: dict[int, tuple[Player, JavaRobot]] = {}
 
     def __enter__(self) -> Self:
@@ -190,8 +191,3 @@ def _battles(rounds: int, seed: int) -> Iterator[tuple[int, int]]:
     generator = np.random.default_rng(seed)
     for played in range(0, rounds, ROUNDS_PER_BATTLE):
         yield min(ROUNDS_PER_BATTLE, rounds - played), int(generator.integers(2**48))
-
-
-def _default_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_DEFAULT_WORKERS)
