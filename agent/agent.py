@@ -63,9 +63,8 @@ class Agent(Policy):
         defaults = preset_settings(preset)
         if settings is None:
             own_features = not set(TABLE_FEATURES) <= set(problem.features)
-            defaults = default_settings(
-                changes | {"preset": preset}, problem.env_id == BATTLE_ID, own_features
-            )
+            chosen = changes | {"preset": preset, "design": problem.design and problem.design.name}
+            defaults = default_settings(chosen, problem.env_id == BATTLE_ID, own_features)
         super().__init__((settings or Settings()).changed(defaults).changed(changes), problem, int(seed))
         self.on_episode: Callable[[int, float, int], object] | None = None
         self._loop = None if isinstance(env, Problem) else EnvLoop(env, problem)

@@ -146,7 +146,7 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
 SHAPE_SETTINGS = "q_function", "features", "levels", "hidden", "activation", "output_activation", "layer_norm"
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    # The article's network as it stands.
+    # The article's network.
     "classic": {
         "q_function": "flat",
         "hidden": 32,
@@ -156,10 +156,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "init_range": 0.5,
         "rule": "momentum",
         "learning_rate": 0.02,
-        "gamma": 0.9,
-        "reward_scale": 0.1,
-        "normalise": False,
-        "averaging": 0.0,
     },
     "table": {"q_function": "table"},
 }
@@ -179,8 +175,8 @@ _OTHER_NETWORKS = {
     "replay_steps": 6,
     "target_every": 250,
 }
+_DESIGNS: dict[str, dict[str, Any]] = {"duel": {"gamma": 0.8, "normalise": True}}  # for their networks
 _KINDS = "algorithm", "q_function", "rule", "output_activation"  # on which other defaults depend
-_FITTED_TO_THE_BATTLE = "gamma", "learning_rate", "reward_scale", "normalise", "averaging"  # in a preset
 
 
 def preset_settings(name: str) -> dict[str, Any]:
@@ -192,7 +188,7 @@ def preset_settings(name: str) -> dict[str, Any]:
 def default_settings(
     chosen: Mapping[str, Any], battle: bool = True, own_features: bool = False
 ) -> dict[str, Any]:
-    """The defaults that go with the env and with what has been chosen, which may name a `preset`.
+    """The defaults for the env and for what has been chosen, which may name a `preset` and a `design`.
 
     `own_features` is for a battle whose design is not one of those with all the built-in features.
     """
@@ -202,7 +198,7 @@ def default_settings(
     kind = Settings().changed(preset | kinds)
     defaults: dict[str, Any] = {} if battle else dict(_OTHER_ENVS)
     if kind.q_function != "table":
-        defaults |= _network_defaults(kind, battle)
+        defaults |= _DESIGNS.get(str(given.get("design")).lower(), {}) | _network_defaults(kind, battle)
     elif battle:
         defaults |= {"learning_rate": 0.2, "gamma": 0.9}
         defaults |= {} if own_features else {"features": TABLE_FEATURES, "levels": 4}
@@ -210,16 +206,19 @@ def default_settings(
         defaults |= {"half_life": 20_000}
     if kind.algorithm == "sarsa":  # which would learn the value of holding on to an action
         defaults["hold"] = 1
-    return defaults | {name: preset[name] for name in preset if battle or name not in _FITTED_TO_THE_BATTLE}
+    return defaults | preset
 
 
 def _network_defaults(kind: Settings, battle: bool) -> dict[str, Any]:
     defaults: dict[str, Any] = {} if battle else dict(_OTHER_NETWORKS)
     is_bounded = kind.output_activation != "linear"
-    if is_bounded:
-        defaults["reward_scale"] = 0.1 if battle else 0.005
+    if is_bounded:  # returns must fit the outputs, and the outputs must not start saturated
+        defaults |= {"reward_scale": 0.1} if battle else {"reward_scale": 0.01, "init_range": 0.1}
+        defaults |= {"normalise": not battle}
     if kind.rule == "momentum":
-        defaults["learning_rate"] = (0.001 if battle else 0.0001) * (10 if is_bounded else 1)
+        defaults["learning_rate"] = 0.002 if is_bounded else 0.001 if battle else 0.0001
+    if kind.rule == "momentum" and is_bounded and battle:  # as in the article
+        defaults |= {"gamma": 0.9, "averaging": 0.0}
     return defaults
 
 

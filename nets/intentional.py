@@ -19,7 +19,7 @@ import numpy as np
 
 from tankq.core.jit import kernel, vector_kernel
 from tankq.core.state import Array, Record, aligned, new
-from tankq.nets.layers import Layers, back_to_hidden, back_to_outputs
+from tankq.nets.layers import Layers, back_to_hidden
 
 POWER_MEMORY = 1000  # updates
 POWER_FLOOR = 1e-8
@@ -55,9 +55,9 @@ def intentional_update(
 ) -> None:
     """One update after a forward pass, for the sum of the outputs marked 1 in `net.output_delta`.
 
+    g is taken before the outputs' activation, where a saturated output cannot make the step huge.
     `cut` forgets the earlier traces. `boost` multiplies the r of the first output's weights.
     """
-    back_to_outputs(net)
     back_to_hidden(net)
     totals = scales.totals
     totals.updates += 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tankq.agent.settings import PRESETS
+from tankq.agent.settings import PRESETS, default_settings
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import Config, read_toml
 from tankq.experiments.runs.folder import Run
@@ -89,7 +89,7 @@ def _labels(configs: list[Config]) -> list[str]:
     for config, preset in zip(configs, presets, strict=True):
         own = {name: getattr(config, name) for name in names if config.is_battle or name != "opponent"}
         if len(set(presets)) > 1 and len(names) > 2:
-            usual = Config().changed(PRESETS[preset])
+            usual = _usual(config, preset)
             own = {"preset": preset} | {name: own[name] for name in own if own[name] != getattr(usual, name)}
         labels.append(describe(own))
     return labels
@@ -98,4 +98,8 @@ def _labels(configs: list[Config]) -> list[str]:
 def _preset_of(config: Config) -> str:
     """The preset from which it takes the fewest changes to get this config."""
     settings = config.as_dict().items()
-    return min(PRESETS, key=lambda name: len(settings - Config().changed(PRESETS[name]).as_dict().items()))
+    return min(PRESETS, key=lambda name: len(settings - _usual(config, name).as_dict().items()))
+
+
+def _usual(config: Config, preset: str) -> Config:
+    return Config().changed(default_settings({"preset": preset}, config.is_battle))

@@ -149,7 +149,7 @@ def test_a_battle_saved_by_another_version_gives_way_to_a_new_one(tmp_path):
     file = tmp_path / "agent.npz"
     Agent(battle()).learn(10).save(file)
     saved = Checkpoint.read(file)
-    saved.arrays["battle"] = saved.arrays["battle"][["world", "round"]]
+    saved.arrays["battle"] = saved.arrays["battle"][8:]
     file.write_bytes(saved.to_bytes())
     agent = Agent.load(file, battle()).learn(5)
     assert (agent.steps, agent.env.match.battle["world"]["time"]) == (15, 20)

@@ -2,7 +2,7 @@ import dataclasses
 
 import pytest
 
-from tankq.agent.settings import PRESETS
+from tankq.agent.settings import PRESETS, default_settings
 from tankq.core.errors import TankqError
 from tankq.experiments.runs import defaults
 from tankq.experiments.runs.config import Config
@@ -41,7 +41,9 @@ def test_untidy_files_read_as_the_clean_one(content, read):
 
 
 def test_a_file_can_build_on_a_preset(read):
-    assert read('hidden = 5\nPreset = "Classic"') == Config(**PRESETS["classic"] | {"hidden": 5})
+    assert read('hidden = 5\nPreset = "Classic"') == Config(
+        **default_settings({"preset": "classic"}) | {"hidden": 5}
+    )
 
 
 @pytest.mark.parametrize(
