@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pygame
 
-from tankq.env.view.colours import FAINT, FIRE, STEEL, WELL
+from tankq.env.view.colours import FAINT, FIRE, GRID, STEEL
 from tankq.env.view.pen import Point, write
 
 LABEL_SIZE, TITLE_HEIGHT = 16, 32
@@ -20,6 +20,7 @@ class Chart(NamedTuple):
     levels: Sequence[tuple[float, str]] = ()  # lines across, with their labels
     ticks: Sequence[tuple[float, str]] = ()  # labels along the x axis
     height: int = 140
+    cursor: float | None = None  # the x that has been reached
 
     def draw(self, canvas: pygame.Surface, box: pygame.Rect) -> None:
         reading = write(canvas, self.reading, 24, FIRE, bold=True, midright=(box.right, box.top + 13))
@@ -30,8 +31,10 @@ class Chart(NamedTuple):
         def place(x: float, y: float) -> Point:
             return frame.left + x * (frame.width - 1), frame.bottom - 3 - y * (frame.height - 6)
 
+        if self.cursor is not None:
+            canvas.fill(GRID, (frame.topleft, (self.cursor * frame.width, frame.height)))
         for x, label in self.ticks:
-            canvas.fill(WELL, (place(x, 0)[0], frame.top, 1, frame.height))
+            canvas.fill(STEEL, (place(x, 0)[0], frame.top, 1, frame.height))
             write(canvas, label, LABEL_SIZE, FAINT, midtop=(place(x, 0)[0], frame.bottom + 3))
         pygame.draw.rect(canvas, STEEL, frame, 1)
         for rank, (y, label) in enumerate(sorted(self.levels, reverse=True)):

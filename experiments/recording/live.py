@@ -49,7 +49,7 @@ class Host:
         training = self.training
         steps, limited = training.agent.steps, training.config.rounds
         last_step = 10 ** max(len(str(steps)), 4) if limited else training.config.steps
-        curve = live_curve(training.rows, training.baselines or {}, last_step)
+        curve = live_curve(training.rows, training.baselines or {}, steps, last_step)
         return News(training.agent.frozen(), curve, update)
 
     def _step(self) -> bytes:

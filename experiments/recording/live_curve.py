@@ -27,7 +27,9 @@ TICKS = {
 }
 
 
-def live_curve(rows: Sequence[Mapping[str, float]], baselines: Mapping[str, float], last_step: int) -> Chart:
+def live_curve(
+    rows: Sequence[Mapping[str, float]], baselines: Mapping[str, float], step: int, last_step: int
+) -> Chart:
     for column in TITLES:
         if points := [(row["step"], row[column]) for row in rows if math.isfinite(row.get(column, math.nan))]:
             break
@@ -40,8 +42,8 @@ def live_curve(rows: Sequence[Mapping[str, float]], baselines: Mapping[str, floa
     is_share = "return" not in column
     low, high = (0.0, 1.0) if is_share else (min(values), max(values))
 
-    def across(step: float) -> float:
-        return math.log1p(step / LINEAR_STEPS) / math.log1p(last_step / LINEAR_STEPS)
+    def across(at: float) -> float:
+        return math.log1p(at / LINEAR_STEPS) / math.log1p(last_step / LINEAR_STEPS)
 
     def up(value: float) -> float:
         return (value - low) / (high - low or 1)
@@ -49,8 +51,9 @@ def live_curve(rows: Sequence[Mapping[str, float]], baselines: Mapping[str, floa
     return Chart(
         TITLES[column],
         f"{points[-1][1]:.0%}" if is_share else number(points[-1][1], max(-low, high)),
-        [(across(step), up(value)) for step, value in points],
+        [(across(at), up(value)) for at, value in points],
         [(up(level), name) for name, level in levels.items()],
-        [(across(step), label) for step, label in TICKS.items() if step <= last_step],
+        [(across(at), label) for at, label in TICKS.items() if at <= last_step],
         HEIGHT,
+        across(step),
     )

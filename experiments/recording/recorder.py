@@ -17,7 +17,7 @@ from tankq.core.errors import TankqError
 from tankq.core.state import Array
 from tankq.env.players import Player
 from tankq.env.view.scene import Scene
-from tankq.experiments.players import find_player, find_players
+from tankq.experiments.players import find_player, find_players, usual_arena
 from tankq.experiments.recording.movies import write_gif, write_mp4
 from tankq.experiments.recording.scenes import battle_scenes
 
@@ -38,10 +38,11 @@ def record_battle(
     """Record rounds between players, or players' names, as a .gif or .mp4. Returns a line on each round."""
     check_range("rounds", rounds, 1, MAX_RECORDED_ROUNDS, whole=True)
     check_range("seed", seed, 0, MAX_SEED, whole=True)
+    arena = usual_arena(player) if isinstance(player, str) else {}
     player = find_player(player) if isinstance(player, str) else player
     opponents = find_players([opponent]) if isinstance(opponent, str) else [opponent]
     lines: list[str] = []
-    with contextlib.closing(battle_scenes([player], opponents, rounds, seed)) as scenes:
+    with contextlib.closing(battle_scenes([player], opponents, rounds, seed, **arena)) as scenes:
         record(scenes, Path(path), overlay, lines.append)
     return lines
 

@@ -85,7 +85,7 @@ def test_the_window_takes_new_weights_and_its_keys_drive_the_trainer(monkeypatch
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     agent = Agent(gymnasium.make("tankq.env:TankBattle-v0", design="simple"))
     policy = agent.frozen()
-    channel = Scripted([None, News(agent.learn(50), live_curve([], {}, 100), b""), *[None] * 5])
+    channel = Scripted([None, News(agent.learn(50), live_curve([], {}, 50, 100), b""), *[None] * 5])
     playback, keys = LivePlayback(policy, channel, paused=False), iter([[], [], [pygame.K_s], [pygame.K_p]])
     playback.window.show = lambda _: next(keys, [])
     playback.play_all(battle_scenes([policy], built_in("rammer"), None, 0), print)
@@ -112,6 +112,6 @@ def test_the_update_on_show_adds_up(algorithm):
 
 def test_the_curve_is_of_greedy_play_if_that_was_measured():
     rows = [{"step": 0, "eval_score_share": 0.25}, {"step": 1000, "eval_score_share": 0.75, "return": 3}]
-    curve = live_curve(rows, {"random_score_share": 0.3, "random_return": -2}, 1000)
+    curve = live_curve(rows, {"random_score_share": 0.3, "random_return": -2}, 1000, 1000)
     assert (curve.points, curve.levels, curve.reading) == ([(0, 0.25), (1, 0.75)], [(0.3, "random")], "75%")
-    assert live_curve([{"step": 1000, "return": 3}], {"random_return": -2}, 1000).points == [(1, 1)]
+    assert live_curve([{"step": 1000, "return": 3}], {"random_return": -2}, 1000, 1000).points == [(1, 1)]
