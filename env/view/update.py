@@ -54,11 +54,12 @@ def draw_update(
     )
 
     draw_heading(canvas, update, "Update", FIRE, f"step {step:,}")
+    decimals = 4 if all(abs(term.value) < 10 for term in terms) else 3
     for line, term in enumerate(terms):
         top, colour = update.top + 8 + line * LINE_HEIGHT, FIRE if term.result else TEXT
         if term.result:
             canvas.fill(STEEL, (update.left, top, update.width, 2))
-        value = f"{term.value:z.{4 if abs(term.value) < 10 else 2}f}".replace("-", "−")
+        value = f"{term.value:z.{decimals}f}".replace("-", "−")
         taken = write(canvas, value, 28, colour, bold=True, midright=(update.right, top + 30))
         write(
             canvas, term.name, 24, colour, room=taken.left - update.left - 8, midleft=(update.left, top + 30)

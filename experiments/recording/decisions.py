@@ -11,9 +11,7 @@ from tankq.env.view.update import Term
 
 def decision_of(policy: Policy, observation: Array, action: int, values: Array) -> Decision:
     """The observation is a flat one, and actions count from 0."""
-    inputs = [
-        Input(one.name, float(one.read(observation[None])[0]), *one.bounds) for one in features_of(policy)
-    ]
+    inputs = [Input(one.name, one.read(observation[None]).item(), *one.bounds) for one in features_of(policy)]
     return Decision(branches_of(policy), action, values, inputs)
 
 
@@ -27,6 +25,7 @@ def terms_of(agent: Agent, update: Update) -> list[Term]:
         if update.ended and abs(update.target - reward) < 1e-6
         else f"what lies ahead, with γ = {settings.gamma:g}"
     )
+    cause = "this and the replay" if settings.replay else "the update"
     return [
         Term("r", f"the reward{scaled}", reward),
         Term(f"+ γ {future}", ahead, update.target - reward),
@@ -35,7 +34,7 @@ def terms_of(agent: Agent, update: Update) -> list[Term]:
         Term("TD error", "the surprise", update.td_error, result=True),
         Term(
             "Q(s, a) after",
-            f"the update changed it by {update.q_after - update.q_before:+z.3g}".replace("-", "−"),
+            f"{cause} changed it by {update.q_after - update.q_before:+z.3g}".replace("-", "−"),
             update.q_after,
             result=True,
         ),

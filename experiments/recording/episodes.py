@@ -11,7 +11,7 @@ from tankq.agent.policy import Policy
 from tankq.core.errors import TankqError
 from tankq.env.view.colours import FAINT, FIRE, PANEL, SEATS
 from tankq.env.view.panel import draw_panel
-from tankq.env.view.pen import number, paste_fitted, write
+from tankq.env.view.pen import paste_fitted, write
 from tankq.env.view.scene import PlayerScene, ValueTrace, steps_note
 from tankq.env.view.window import hushed
 from tankq.experiments.recording.decisions import decision_of
@@ -73,7 +73,7 @@ class EpisodeScene(PlayerScene):
     def _draw_env(self) -> None:
         header, stage = self.header, self.stage
         header.fill(PANEL)
-        total = f"return {number(self.total, abs(self.total))}"
+        total = f"return {round(self.total, 2):z,g}".replace("-", "−")
         room = write(header, total, 28, FIRE, bold=True, midright=(header.get_width() - 14, 40)).left - 28
         write(header, self.policy.name, 24, SEATS[0], bold=True, room=room, midleft=(14, 24))
         write(header, f"{self.title} · step {self.steps:,}", 18, FAINT, room=room, midleft=(14, 56))

@@ -158,5 +158,6 @@ def _conclude(training: "Training", run: Run, pictures: bool) -> None:
         from tankq.experiments.recording.pictures import draw_pictures
 
         results.print("Drew", " and ".join(map(str, draw_pictures(run, training))))
-    commands = ("watch", "eval", "plot") if training.config.is_battle else ("eval", "plot")
-    results.print("Next:", *(f"  tankq {command} {folder}" for command in commands), sep="\n")
+    results.print(
+        "Next:", *(f"  tankq {command} {folder}" for command in ("watch", "eval", "plot")), sep="\n"
+    )
