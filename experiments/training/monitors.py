@@ -13,10 +13,10 @@ from typing import Any
 from tankq.agent.agent import Agent
 from tankq.agent.policy import Policy
 from tankq.env.gym_env import TankBattle
-from tankq.env.players import GROUPS, Opponent, Player, Script, mix, name_of
+from tankq.env.players import GROUPS, Opponent, Player, Script, built_in, mix, name_of
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.baselines import score_baselines
-from tankq.experiments.evaluation.battles import MONITOR_SERIES, sample, weighted_means
+from tankq.experiments.evaluation.battles import MONITOR_SERIES, play, sample, weighted_means
 from tankq.experiments.evaluation.episodes import Episode, battle_tally, episodes
 from tankq.experiments.evaluation.result_cache import cached
 from tankq.experiments.players.envs import Env, restore_wrappers, wrapper_state
@@ -26,8 +26,8 @@ from tankq.experiments.training.probes import Probes
 from tankq.experiments.training.schedule import count_reports
 
 # The greedy steps played for each step of training. With these, measuring takes under a fifth of a run.
-BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.19, 0.08, 0.015
-USUAL_ROUND_TICKS, USUAL_EPISODE_STEPS = 1200, 100
+BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.16, 0.1, 0.015
+ROBOCODE_ROUND_TICKS, USUAL_EPISODE_STEPS, TRIAL_ROUNDS = 1200, 100, 12
 MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # the most give a row's figures to a fraction of a point
 BASELINE_ROUNDS = 105  # at least, against built-in opponents: those are measured once for all runs
 ROBOCODE_PATIENCE = 5  # against a Java robot, a row is measured after training this many times its length
@@ -47,13 +47,26 @@ class BattleMonitor:
 
     def __init__(self, config: Config, opponents: Sequence[Opponent], env: TankBattle) -> None:
         self.config, self.opponents, self.env = config, opponents, env
-        round_steps = max(USUAL_ROUND_TICKS // env.design.ticks, 1)
-        self.steps = steps_per_row(config, round_steps)
-        affordable = min(max(round(BATTLE_SHARE * self.steps / round_steps), MIN_ROUNDS), MAX_ROUNDS)
-        self.rounds = affordable if config.eval_rounds == AUTOMATIC else config.eval_rounds
         self.lines = _lines(opponents)
-        is_sparse = env.match.has_java and config.eval_rounds == AUTOMATIC and not config.report_every
-        self.measured_from = ROBOCODE_PATIENCE * self.rounds * round_steps if is_sparse else 0
+        self.rounds, self.steps, self.measured_from = config.eval_rounds, 0.0, 0
+        if config.eval_rounds == AUTOMATIC:
+            round_steps = math.ceil(self._round_ticks() / env.design.ticks)
+            self.steps = steps_per_row(config, round_steps)
+            self.rounds = min(max(round(BATTLE_SHARE * self.steps / round_steps), MIN_ROUNDS), MAX_ROUNDS)
+            if env.match.has_java and not config.report_every:
+                self.measured_from = ROBOCODE_PATIENCE * self.rounds * round_steps
+
+    def _round_ticks(self) -> float:
+        """How long these rounds last, judged by a few with random actions."""
+        if self.env.match.has_java:
+            return ROBOCODE_ROUND_TICKS
+        (random,) = built_in("random", self.env.match.robot)
+        rounds = math.ceil(TRIAL_ROUNDS / len(self.lines))
+        trials = (
+            play(random, member, rounds, MONITOR_SERIES, **self.config.arena)
+            for *_, (member, _) in self.lines.values()
+        )
+        return statistics.fmean(result["ticks"] for results in trials for result in results)
 
     @cached_property
     def probes(self) -> Probes:

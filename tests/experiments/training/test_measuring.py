@@ -40,11 +40,12 @@ def test_self_play_is_measured_against_fixed_opponents(cli):
     assert Run.open("run").rivals() == ["rammer", "circler", "guesser", "surfer"]
 
 
-@pytest.mark.parametrize("steps", [10**6, 10**8])
-def test_the_fixed_rounds_are_a_small_part_of_a_run_and_rows_are_few(steps):
-    with Training(Config(steps=steps)) as training:
-        rows = count_reports(steps, 0)
-        assert rows < 40 and 0.05 * steps < 300 * training.task.monitor.rounds * rows < 0.25 * steps
+@pytest.mark.parametrize(("steps", "side"), [(10**6, 600), (10**7, 3000)])
+def test_the_fixed_rounds_are_a_small_part_of_a_run_and_rows_are_few(steps, side):
+    with Training(Config(opponent=("circler",), steps=steps, field=(side, side))) as training:
+        rows, agent = count_reports(steps, 0), training.agent.learn(episodes=10)
+        played = rows * training.task.monitor.rounds * agent.steps / agent.episodes
+    assert rows < 25 and 0.05 * steps < played < 0.25 * steps
 
 
 def test_a_run_of_so_many_rounds_logs_each_and_is_extended_exactly(cli):
