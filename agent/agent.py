@@ -67,7 +67,7 @@ class Agent(Policy):
             defaults = default_settings(chosen, problem.env_id == BATTLE_ID, own_features)
         super().__init__((settings or Settings()).changed(defaults).changed(changes), problem, int(seed))
         self.on_episode: Callable[[int, float, int], object] | None = None
-        self._loop = None if isinstance(env, Problem) else EnvLoop(env, problem)
+        self._loop = None if isinstance(env, Problem) else EnvLoop(env, problem, self.open_actions)
         self._updates: list[Update] | None = None
         self._rows: list[dict[str, float]] = []
         self._last_row, self._seconds = copy.copy(self.learner.progress.tally), 0.0
@@ -258,8 +258,9 @@ class Agent(Policy):
         self.copy_weights_from(source)
 
     def copy_weights_from(self, source: Policy) -> None:
+        super().copy_weights_from(source)
         self.learner.progress.earlier_steps = source.experience
-        adopt_weights(self.learner, source.q)
+        adopt_weights(self.learner, self.q)
 
     def checkpoint(self) -> Checkpoint:
         saved = super().checkpoint()
@@ -283,6 +284,8 @@ class Agent(Policy):
             raise TankqError(f"{file} was made for {difference}: use it with that env.")
         if saved.problem.altered_by:
             self.problem = dataclasses.replace(self.problem, altered_by=saved.problem.altered_by)
+        if "open_actions" in saved.arrays and len(self.open_actions):
+            fill({"open_actions": self.open_actions}, saved.arrays, file)
         if "progress" in saved.arrays:
             self._restore(saved.arrays, file)
         else:  # a policy's file

@@ -24,8 +24,8 @@ Play = Callable[[int], int | None]
 
 
 class EnvLoop:
-    def __init__(self, env: gymnasium.Env[Any, Any], problem: Problem) -> None:
-        self.env, self.problem = env, problem
+    def __init__(self, env: gymnasium.Env[Any, Any], problem: Problem, open_actions: Array) -> None:
+        self.env, self.problem, self.open_actions = env, problem, open_actions
         self.altered_by: tuple[str, ...] = ()  # wrappers that were seen to alter a battle
         self._battle = _plain_battle(env)
         self._tripwire: Tripwire | None = None  # laid when the learner leaves the env
@@ -73,6 +73,8 @@ class EnvLoop:
                 raise TankqError(f"The env's action_mask has shape {np.shape(mask)}: give {allowed.shape}.")
             if masked or mask is not None:
                 allowed[:], masked = True if mask is None else mask, mask is not None
+            if masked and len(self.open_actions):
+                self.open_actions[seen.argmax()] |= allowed
 
         return take_in
 

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from tankq.core.errors import TankqError
 from tankq.core.state import Array
 
-MAX_OBSERVATION_SIZE = 8000
+MAX_OBSERVATION_SIZE = 4000
 UNBOUNDED = 1e30  # some envs write infinity as the largest float32
 ROOMY_STATES, MOST_LEVELS = 50_000, 20  # for a table whose levels are left open
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Discrete
 from numpy.typing import ArrayLike
 
 from tankq.agent.checkpoint import Checkpoint, checkpoint_file
@@ -34,6 +35,9 @@ class Policy:
         self.settings, self.problem, self.seed, self.name = settings, problem, seed, name
         self._experience = 0
         self.q = self._new_q()
+        # For each state of a Discrete space: the actions that a mask has ever allowed, and so have values.
+        states = problem.observation_size if isinstance(problem.observation_space, Discrete) else 0
+        self.open_actions = np.zeros((states, len(self.q.values)), bool)
 
     def _new_q(self) -> QFunction:
         return new_q_function(self.settings, self.problem, self.seed)
@@ -99,6 +103,8 @@ class Policy:
         if vector is None:
             raise self._misfit(observation)
         values = self._values(vector[None])[0]
+        if mask is None and len(self.open_actions):
+            mask = self.open_actions[vector.argmax()]
         if mask is not None and (allowed := self._allowed(mask)).any():
             values[~allowed] = -np.inf
         return int(values.argmax()) + self.problem.first_action
@@ -135,9 +141,12 @@ class Policy:
         for name, array in self.weights.items():
             array[...] = source.weights[name]
         self._experience = source.experience
+        if source.open_actions.shape == self.open_actions.shape:
+            self.open_actions[:] = source.open_actions
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.settings, self.problem, self.seed, self.experience, "", {}, self._state())
+        arrays = self._state() | ({"open_actions": self.open_actions} if self.open_actions.any() else {})
+        return Checkpoint(self.settings, self.problem, self.seed, self.experience, "", {}, arrays)
 
     def to_bytes(self) -> bytes:
         return self.checkpoint().to_bytes()

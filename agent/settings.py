@@ -214,11 +214,10 @@ def _network_defaults(kind: Settings, battle: bool) -> dict[str, Any]:
     is_bounded = kind.output_activation != "linear"
     if is_bounded:  # returns must fit the outputs, and the outputs must not start saturated
         defaults |= {"reward_scale": 0.1} if battle else {"reward_scale": 0.01, "init_range": 0.1}
-        defaults |= {"normalise": not battle}
     if kind.rule == "momentum":
         defaults["learning_rate"] = 0.002 if is_bounded else 0.001 if battle else 0.0001
     if kind.rule == "momentum" and is_bounded and battle:  # as in the article
-        defaults |= {"gamma": 0.9, "averaging": 0.0}
+        defaults["gamma"] = 0.9
     return defaults
 
 

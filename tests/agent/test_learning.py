@@ -134,6 +134,8 @@ def win_rate(player, opponent):
     [
         ({}, 60_000),
         ({"algorithm": "sarsa"}, 60_000),
+        ({"rule": "momentum"}, 60_000),
+        ({"trace_decay": 0.9}, 60_000),
         ({"replay": 5000, "target_every": 500}, 50_000),
         ({"q_function": "state-action", "hidden": 16}, 80_000),
         ({"preset": "classic"}, 200_000),
@@ -151,7 +153,25 @@ def test_it_learns_with_raw_actions():
     assert win_rate(agent, "tracker") >= win_rate(built_in("random", "raw")[0], "tracker") + 0.3
 
 
-def test_it_learns_cartpole():
-    agent = Agent(gymnasium.make("CartPole-v1")).learn(60_000)
-    found = compare_returns(gymnasium.make("CartPole-v1"), agent, 10, seed=0)
-    assert found["mean_return"] > 3 * found["random_return"]
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {},
+        {"rule": "momentum"},
+        {"preset": "classic"},
+        {"activation": "sigmoid"},
+        {"output_activation": "tanh"},
+        {"algorithm": "sarsa"},
+        {"q_function": "state-action"},
+    ],
+    ids=str,
+)
+def test_every_choice_learns_cartpole_by_itself(choice):
+    env = gymnasium.make("CartPole-v1")
+    assert compare_returns(env, Agent(env, **choice).learn(12_000), 5, seed=0)["mean_return"] > 80
+
+
+def test_it_finds_the_way_along_the_cliff():
+    env = gymnasium.make("CliffWalking-v1", max_episode_steps=100)
+    agent = Agent(gymnasium.make("CliffWalking-v1")).learn(30_000)
+    assert compare_returns(env, agent, 1, seed=0)["mean_return"] >= -17

@@ -87,13 +87,15 @@ class Doors(gymnasium.Env):
         return self.room, (0, 1, 9)[action], False, False, {"action_mask": np.int8([1, 1, self.room == 0])}
 
 
-@pytest.mark.parametrize("replay", [{"replay": 0, "target_every": 0}, {}])
-def test_masked_actions_are_neither_taken_nor_bootstrapped_from(replay):
+@pytest.mark.parametrize("replay", [{}, {"replay": 100, "replay_steps": 3, "target_every": 10}])
+def test_masked_actions_are_neither_taken_nor_bootstrapped_from(replay, tmp_path):
     agent = Agent(Doors(), q_function="table", gamma=0.5, **replay)
     agent.q.table.values[1, 2] = 1000
     agent.learn(5000)
     assert agent.q_values(0)[2] == pytest.approx((9 + 0.5 * 1) / (1 - 0.5**2), abs=0.01)
-    assert agent.act(1, [1, 1, 0]) == 1
+    assert agent.act(0, [1, 1, 0]) == 1
+    agent.frozen().save(tmp_path)
+    assert [Agent.load(tmp_path).act(room) for room in (0, 1)] == [2, 1]
 
 
 def test_the_units_of_observations_and_rewards_do_not_matter():
