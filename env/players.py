@@ -10,6 +10,7 @@ from tankq.core.state import Array
 from tankq.env.battle import Chooser
 from tankq.env.opponents.master import CHALLENGER, MASTER
 from tankq.env.opponents.samples import Sample, sample_robot
+from tankq.env.opponents.strangers import STRANGER
 from tankq.env.opponents.styles import HOLDOUTS, RIVALS, rival_robot
 from tankq.env.robocode.robots import JavaRobot, is_java, java_robots
 from tankq.env.robot.designs import AnyDesign, find_design
@@ -50,6 +51,7 @@ SCRIPTS = {
     **{name: Script(name, sample_robot(sample)) for name, sample in SAMPLES.items()},
     **{name: Script(name, rival_robot(style)) for name, style in (RIVALS | HOLDOUTS).items()},
     "variants": Script("variants", rival_robot(None), varied=True),
+    "strangers": Script("strangers", STRANGER, varied=True),
     "master": Script("master", MASTER),
     "challengers": Script("challengers", CHALLENGER, varied=True),
 }

@@ -9,6 +9,7 @@ from tankq.core.rng import Rng
 from tankq.env.engine.state import Tank
 from tankq.env.robot.duel.experts import DANGER, GUN, Prior, appoint
 from tankq.env.robot.duel.forecast import Source
+from tankq.env.robot.duel.marks import marks
 from tankq.env.robot.duel.odds import shot_chance, win_odds
 from tankq.env.robot.duel.orders import POWERS, TICKS, give_orders, hold
 from tankq.env.robot.duel.plans import loss, make_plans
@@ -83,5 +84,5 @@ def _start_challenger(duel: Duel, generator: np.random.Generator) -> None:
     duel.style.power = generator.choice((0, 1.5, 1.75, 1.95, 1.95, 2.2))
 
 
-MASTER = Robot(Duel, master_orders, _start_master, start_round, sense)
+MASTER = Robot(Duel, master_orders, _start_master, start_round, sense, marks=marks)
 CHALLENGER = dataclasses.replace(MASTER, start_battle=_start_challenger)

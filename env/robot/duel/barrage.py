@@ -19,7 +19,7 @@ from tankq.env.robot.senses.state import Motion
 from tankq.env.robot.senses.waves import meeting_place
 from tankq.env.rules import HALF_TANK, MAX_SPEED, bullet_damage
 
-MAX_SHOTS, MAX_BLANKS, TRAIL = 16, 32, 32
+MAX_SHOTS, MAX_BLANKS, TRAIL = 24, 32, 32
 BLANK_INTERVAL = 3  # ticks between waves without a bullet, which learn the target's habits more quickly
 SHORT_RUN, LONG_RUN = 8, 22  # ticks
 NEVER = 10**9

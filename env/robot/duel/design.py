@@ -1,6 +1,7 @@
 """The duel robot's parts, put together."""
 
 from tankq.env.robot.duel.features import FEATURES, observe
+from tankq.env.robot.duel.marks import marks
 from tankq.env.robot.duel.orders import BRANCHES, TICKS, begin, give_orders
 from tankq.env.robot.duel.reward import DEFAULT_WEIGHTS, reward
 from tankq.env.robot.duel.senses import sense, start_round
@@ -18,4 +19,5 @@ DUEL = Robot(
     begin,
     reward,
     DEFAULT_WEIGHTS,
+    marks,
 )

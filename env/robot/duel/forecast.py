@@ -72,7 +72,7 @@ class Shot(Record):
     low: float  # the guess factors that the target covered when the wave met it
     high: float
     chance: float  # of a hit, as last judged
-    raw_chance: float
+    raw_chance: float  # for our own bullet: before it was calibrated by our record
     opinions: Annotated[NDArray[np.float32], MAX_EXPERTS, BINS]
     chances: Annotated[NDArray[np.float32], BINS]
     shade: Annotated[NDArray[np.float32], BINS]  # the chance that one of our bullets stops a bullet there

@@ -90,7 +90,6 @@ def _see_enemy_bullet(duel: Duel, event: TankEvent, time: int) -> None:
         factor = factor_along(shot.wave, math.sin(event.heading), math.cos(event.heading))
         learn_place(theirs.forecaster, shot, factor)
         remember(theirs.forecaster.cases[Source.BULLETS.value], shot.wave, factor)
-        shot.raw_chance = shot.chance
         settle(theirs, shot, event.kind == Event.HIT_BY_BULLET)
     for number in range(volley.first_shot, volley.shot_count):
         shot = volley.shots[number % MAX_SHOTS]
@@ -125,6 +124,5 @@ def _follow_enemy_shots(duel: Duel, time: int) -> None:
             note_meeting(theirs, shot, me, late)
         if late >= PASSING_TICKS and shot.flying:
             learn_miss(theirs.forecaster, shot)
-            shot.raw_chance = shot.chance
             settle(theirs, shot, False)
     forget_spent(theirs.volley)
