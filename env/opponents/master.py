@@ -11,8 +11,8 @@ from tankq.env.robot.duel.experts import DANGER, GUN, Prior, appoint
 from tankq.env.robot.duel.forecast import Source
 from tankq.env.robot.duel.marks import marks
 from tankq.env.robot.duel.odds import shot_chance, win_odds
-from tankq.env.robot.duel.orders import POWERS, TICKS, give_orders, hold
-from tankq.env.robot.duel.plans import loss, make_plans
+from tankq.env.robot.duel.orders import POWERS, give_orders, hold
+from tankq.env.robot.duel.plans import TICKS, loss
 from tankq.env.robot.duel.senses import sense, start_round
 from tankq.env.robot.duel.state import Duel, start_battle
 from tankq.env.robot.interface import Robot
@@ -25,8 +25,7 @@ POINT_BLANK = 150.0
 
 @kernel
 def master_orders(duel: Duel, tank: Tank, rng: Rng) -> None:
-    if tank.time % TICKS == 0 or duel.plans.time < tank.time - TICKS:
-        make_plans(duel.plans, duel.theirs, tank, enemy_motion(duel.senses))
+    if tank.time % TICKS == 0:
         power = _steady_power(duel, tank) if duel.style.power > 0 else _best_power(duel, tank)
         hold(duel, duel.plans.cheapest, power, duel.style.cover)
     give_orders(duel, tank, rng)

@@ -2,7 +2,8 @@
 
 from tankq.env.robot.duel.features import FEATURES, observe
 from tankq.env.robot.duel.marks import marks
-from tankq.env.robot.duel.orders import BRANCHES, TICKS, begin, give_orders
+from tankq.env.robot.duel.orders import BRANCHES, begin, give_orders
+from tankq.env.robot.duel.plans import TICKS
 from tankq.env.robot.duel.reward import DEFAULT_WEIGHTS, reward
 from tankq.env.robot.duel.senses import sense, start_round
 from tankq.env.robot.duel.state import Duel, start_battle

@@ -8,8 +8,8 @@ from tankq.env.engine.state import Tank
 from tankq.env.geometry import clip, length
 from tankq.env.robot.duel.barrage import hit_rate
 from tankq.env.robot.duel.odds import shot_chance, win_odds
-from tankq.env.robot.duel.orders import TICKS, plan_of
-from tankq.env.robot.duel.plans import MOVES, make_plans
+from tankq.env.robot.duel.orders import plan_of
+from tankq.env.robot.duel.plans import MOVES, TICKS
 from tankq.env.robot.duel.route import place_on
 from tankq.env.robot.duel.shadows import unshaded
 from tankq.env.robot.duel.state import Duel
@@ -29,7 +29,6 @@ FIRST_OF_MOVES = len(OF_THE_BATTLE)
 @kernel
 def observe(duel: Duel, tank: Tank, out: Array) -> None:
     plans, enemy, enemy_energy = duel.plans, enemy_motion(duel.senses), max(duel.senses.enemy_energy, 0.0)
-    make_plans(plans, duel.theirs, tank, enemy)
     win_chance, lead_worth = win_odds(duel, tank.energy, enemy_energy)
     loading = tank.gun_heat < (TICKS + 0.001) * tank.arena.cooling_rate and duel.gun.loaded == 0
     shot, any_shot = duel.theirs.volley.shots[plans.waves[0]], 1.0 if plans.wave_count > 0 else 0.0
@@ -68,7 +67,7 @@ def observe(duel: Duel, tank: Tank, out: Array) -> None:
             1.5 * regret / (regret + 0.5) - 0.5,
             8 * (plan.chance - cheapest.chance),
             10 * (any_shot * _exposure(duel, number) - usual_exposure),
-            (length(x - enemy.x, y - enemy.y) - enemy.distance) / 80,
+            (length(x - enemy.x, y - enemy.y) - enemy.distance) / 80 if plans.count > 0 else 0.0,
             abs(plan.speed) / MAX_SPEED - 0.5,
         )
         for index in range(len(of_move)):

@@ -5,14 +5,13 @@ from tankq.core.rng import Rng
 from tankq.env.engine.state import Tank
 from tankq.env.geometry import relative
 from tankq.env.robot.duel.gun import aim
-from tankq.env.robot.duel.plans import MOVES, make_plans
+from tankq.env.robot.duel.plans import MOVES
 from tankq.env.robot.duel.route import HERE, SPACING, drive
 from tankq.env.robot.duel.state import Duel
 from tankq.env.robot.senses.tracking import enemy_motion, my_motion
 from tankq.env.robot.steering import lock_radar, search
 from tankq.env.rules import MIN_POWER
 
-TICKS = 4
 POWERS = (0.0, 0.15, 0.5, 1.0, 1.45, 1.95, 2.45, 3.0)
 COVERS = (0.0, 1.3, 4.0)  # what a bullet's shadow counts for, beside its chance of a hit
 BRANCHES = {
@@ -27,7 +26,6 @@ ENERGY_RESERVE = 0.1
 def begin(duel: Duel, tank: Tank, action: int) -> None:
     rest, cover = divmod(action, len(COVERS))
     move, power = divmod(rest, len(POWERS))
-    make_plans(duel.plans, duel.theirs, tank, enemy_motion(duel.senses))
     hold(duel, plan_of(duel, move), POWERS[power], COVERS[cover])
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tankq.core.jit import kernel
-from tankq.core.state import Record
+from tankq.core.state import Record, clear
 from tankq.env.engine.state import Tank
 from tankq.env.geometry import clamp, length
 from tankq.env.robot.duel.barrage import MAX_SHOTS, Barrage
@@ -22,6 +22,7 @@ from tankq.env.robot.duel.waves import arrival, exposure, share_between
 from tankq.env.robot.senses.state import Motion
 from tankq.env.rules import ENERGY_RETURN, MAX_SPEED, bullet_damage
 
+TICKS = 4  # between plans, for which an action is held
 LOOKAHEAD = 3  # waves
 MOVES = 5
 MAX_SWITCHES = 16  # the times tried for a plan's change of throttle
@@ -74,10 +75,17 @@ def loss(power: float) -> float:
 
 
 @kernel
+def plan_to_stand(plans: Plans) -> None:
+    """Before the enemy has been seen, every move is to stay put."""
+    clear(plans.plans[0])
+    plans.count = plans.wave_count = plans.cheapest = 0
+    plans.least = 0.0
+    for move in range(MOVES):
+        plans.moves[move] = 0
+
+
+@kernel
 def make_plans(plans: Plans, theirs: Barrage, tank: Tank, enemy: Motion) -> None:
-    """Bring the plans up to this tick."""
-    if plans.time == tank.time:
-        return
     plans.time, route = tank.time, plans.route
     _sort_waves(plans, theirs, tank)
     route.centre_x, route.centre_y = enemy.x, enemy.y

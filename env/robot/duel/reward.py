@@ -6,11 +6,9 @@ from tankq.core.jit import kernel
 from tankq.env.engine.state import Tank
 from tankq.env.robot.duel.barrage import MAX_SHOTS, Volley
 from tankq.env.robot.duel.odds import win_odds
-from tankq.env.robot.duel.plans import make_plans
 from tankq.env.robot.duel.state import Duel
 from tankq.env.robot.interface import Standing
 from tankq.env.robot.reward import ENERGY_UNIT
-from tankq.env.robot.senses.tracking import enemy_motion
 from tankq.env.rules import ENERGY_RETURN, bullet_damage
 
 DEFAULT_WEIGHTS = {"lead": 0.13, "dealt": 0.3, "taken": 0.75, "result": 3.4, "luck": 0.2}
@@ -22,7 +20,6 @@ def reward(duel: Duel, tank: Tank, standing: Standing) -> float:
 
     So a bullet counts at its expected worth, and only the share `luck` of the rest counts when it lands.
     """
-    make_plans(duel.plans, duel.theirs, tank, enemy_motion(duel.senses))
     ours, theirs = duel.ours.volley, duel.theirs.volley
     before = duel.worth
     duel.worth = _worth(duel, standing, 0.0)

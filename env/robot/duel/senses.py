@@ -20,6 +20,7 @@ from tankq.env.robot.duel.barrage import (
 )
 from tankq.env.robot.duel.cases import remember
 from tankq.env.robot.duel.forecast import Source, forecast, learn_miss, learn_place
+from tankq.env.robot.duel.plans import TICKS, make_plans, plan_to_stand
 from tankq.env.robot.duel.shadows import shade
 from tankq.env.robot.duel.state import Duel
 from tankq.env.robot.duel.waves import arrival, factor_along
@@ -33,8 +34,8 @@ def start_round(duel: Duel, tank: Tank) -> None:
     start_senses(duel.senses, tank)
     clear(duel.ours.volley)
     clear(duel.theirs.volley)
-    duel.plans.time, duel.gun.loaded, duel.choice.way = -1, 0.0, 1.0
-    duel.worth = math.nan
+    plan_to_stand(duel.plans)
+    duel.gun.loaded, duel.choice.way, duel.worth = 0.0, 1.0, math.nan
 
 
 @kernel
@@ -64,6 +65,8 @@ def sense(duel: Duel, tank: Tank) -> None:
             _see_enemy_bullet(duel, event, tank.time)
     _follow_own_shots(duel, tank.time)
     _follow_enemy_shots(duel, tank.time)
+    if tank.time % TICKS == 0:
+        make_plans(duel.plans, duel.theirs, tank, enemy_motion(senses))
 
 
 @kernel

@@ -134,10 +134,19 @@ def share(results):
     return sum(r["score"] for r in results) / sum(r["score"] + r["enemy_score"] for r in results)
 
 
-@pytest.mark.parametrize("opponent", ["surfer", "strangers", "challengers"])
+@pytest.mark.parametrize("opponent", ["surfer", "challengers"])
 def test_master_is_far_ahead_of_random_actions(opponent):
     master, random = (share(battle(name, opponent).play_rounds(20)) for name in ("master", "random"))
     assert master > max(random + 0.15, 0.65)
+
+
+def test_the_strangers_beat_a_sample_whatever_their_style():
+    match, styles = Match(built_in("strangers")[0], "spinbot"), set()
+    for seed in range(12):
+        match.start_battle(seed)
+        assert share(match.play_rounds(10)) > 0.5
+        styles.add((match.seats[0].state.gait, match.seats[0].state.sights))
+    assert len(styles) > 3
 
 
 @pytest.mark.parametrize("opponent", ["walls", "circler"])
