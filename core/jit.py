@@ -45,7 +45,7 @@ def entry(function: Function, *, nogil: bool = False, digest: str = "") -> Funct
     """
     compiled = numba.njit(fastmath=False, nogil=nogil, **_OUTER)(function)
     if USES_INTERNALS:
-        compiled._cache = KernelCache(function, digest)
+        compiled.__class__, compiled._cache = Entry, KernelCache(kernel(function), digest)
     return cast(Function, compiled)
 
 
@@ -93,7 +93,7 @@ def _try_internals() -> None:
 
 try:
     from tankq.core.cache import KernelCache
-    from tankq.core.pipelines import Inner, Outer
+    from tankq.core.pipelines import Entry, Inner, Outer
 
     USES_INTERNALS = not numba.config.DISABLE_JIT
     if USES_INTERNALS and not numba.__version__.startswith(TESTED_NUMBA):

@@ -8,6 +8,7 @@ from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
 
 
 def _defined(module: Any) -> list[Any]:
@@ -48,3 +49,12 @@ class Outer(Compiler):  # type: ignore[misc]
 
 class Inner(Outer):
     library_class = _InnerLibrary
+
+
+class Entry(CPUDispatcher):  # type: ignore[misc]
+    """To a kernel that calls it, this is its plain function, which saves making machine code of it twice."""
+
+    @property
+    def _numba_type_(self) -> Any:
+        self.typingctx.refresh()
+        return self.typingctx.resolve_value_type(self.py_func)
