@@ -14,6 +14,7 @@ from tankq.experiments.runs.groups import Groups, describe
 from tankq.experiments.sweeps.plan import Options, Sweep
 
 FINAL = "final"  # the panel for the final evaluations
+AXIS_NAMES = {"hidden": "hidden units"}
 FOR_OTHER_ENVS = {"win_rate": "return", "eval_win_rate": "eval_return", "eval_score_share": "eval_return"}
 
 
@@ -80,7 +81,7 @@ def plot_fit_sweep(sweep: Sweep, groups: Groups, best: str) -> Figure:
         legend = axes.legend(handles, ["…"] * len(styles), frameon=False, fontsize=12)
         for text, label in zip(legend.get_texts(), styles, strict=True):
             text.set(text=label, parse_math=False)
-        axes.set_title(f"RMS error by {name.replace('_', ' ')}", fontsize=15)
+        axes.set_title(f"RMS error by {AXIS_NAMES.get(name, name.replace('_', ' '))}", fontsize=15)
     top = max(axes.get_ylim()[1] for axes in panels)
     for axes in panels:
         axes.set_ylim(0, top)

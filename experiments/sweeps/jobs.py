@@ -62,8 +62,9 @@ class Job:
         return cls(config, _evaluation(config, options), table, FitSettings().changed(fit), online)
 
     def with_seed(self, offset: int) -> "Job":
+        """Fits that are only compared as fits all have the same table."""
         seed = {"seed": self.config.seed + offset}
-        table = self.table.changed(seed) if isinstance(self.table, Config) else self.table
+        table = self.table.changed(seed) if isinstance(self.table, Config) and self.online else self.table
         return dataclasses.replace(self, config=self.config.changed(seed), table=table)
 
     @property

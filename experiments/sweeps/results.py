@@ -15,8 +15,6 @@ CELLS = {
     "": "{label}",
     "seeds": "{seeds}",
     "failed": "{failed}",
-    "RMS": "{rms_error:.3g}",
-    "±": "{rms_error_margin:.2g}",
     "score": "{score_share:.1%}",
     "95% interval": "{score_share_low:.1%}-{score_share_high:.1%}",
     "wins": "{win_rate:.0%}",
@@ -26,6 +24,13 @@ CELLS = {
     "return": "{mean_return:.4g}",
     "95% margin": "±{return_margin:.3g}",
     "random return": "{random_return:.4g}",
+}
+FIT_CELLS = {
+    "": "{label}",
+    "failed": "{failed}",
+    "RMS": "{rms_error:#.3g}",
+    "±": "{rms_error_margin:.1g}",
+    **{heading: CELLS[heading] for heading in ("score", "random", "fixed", "return", "random return")},
 }
 SHARES = ("score_share", "win_rate")
 

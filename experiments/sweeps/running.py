@@ -33,7 +33,7 @@ from tankq.experiments.sweeps.folder import (
 from tankq.experiments.sweeps.jobs import Job
 from tankq.experiments.sweeps.migration import configure_as_format_1
 from tankq.experiments.sweeps.plan import Sweep, Values
-from tankq.experiments.sweeps.results import CELLS, ranking, run_row, training_win_rate
+from tankq.experiments.sweeps.results import CELLS, FIT_CELLS, ranking, run_row, training_win_rate
 from tankq.experiments.training.loop import Training
 from tankq.experiments.workers import open_workers
 from tankq.experiments.workers.progress import counting
@@ -143,7 +143,7 @@ def _conclude(sweep: Sweep, folder: Path, cases: Cases, baselines: Values, failu
         for label, case in cases.items()
         for entry, result in zip(case, found[label], strict=True)
     ]
-    print_rows(ranked, CELLS)
+    print_rows(ranked, FIT_CELLS if sweep.options.task == "fit" else CELLS)
     groups = {
         label: runs
         for label, case in cases.items()

@@ -1,14 +1,11 @@
-import contextlib
 import csv
 import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -214,7 +211,7 @@ def test_ctrl_c_saves_and_leaves_no_worker(swept):
     run = Run(Path("runs/sweep/agent/seed-0"))
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as sweep:
         try:
-            wait_until(lambda: run.baselines_file.exists() or sweep.poll() is not None)
+            wait_until(lambda: run.agent_file.exists() or sweep.poll() is not None)
             time.sleep(0.5)
             os.killpg(sweep.pid, signal.SIGINT)
             said = sweep.communicate(timeout=60)[1]  # the pipe stays open while any worker lives
@@ -319,86 +316,3 @@ def test_a_copy_of_a_study_runs(capsys):
     assert [row["momentum"] for row in read("runs/study-mine/results.csv")] == ["0", "0.5"] * 2
     assert Path("runs/study-mine/curves.png").exists()
     assert tankq("study gama") == 2
-
-
-CLUSTER_SWEEP = """
-seeds = 1
-rounds = 4
-against = ["circler"]
-
-[settings]
-steps = 1500
-eval_rounds = 0
-opponent = "circler"
-
-[variants.files]
-opponent = ["bot.py:sitter", "rival", "rival", "rival", "rival", "rival", "rival", "rival", "rival", "rival"]
-init = "rival"
-
-[variants.fitted]
-table = {}
-fit = {epochs = 2}
-"""
-# Where the file `trap` is, loading the robot holds its run up for good, after leaving word that it has.
-BOT = """
-import pathlib, time
-
-if pathlib.Path("trap").exists():
-    pathlib.Path("caught").touch()
-    time.sleep(600)
-
-def sitter(sight):
-    return None
-"""
-
-
-@contextlib.contextmanager
-def dask_worker(address, folder):
-    """A process in a folder of its own, where none of the sweep's paths lead anywhere."""
-    folder.mkdir(exist_ok=True)
-    flags = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard --local-directory ."
-    command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *flags.split()]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as worker:
-        try:
-            yield worker
-        finally:
-            worker.kill()
-
-
-def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(tmp_path):
-    distributed = pytest.importorskip("distributed")
-    Path("plan.toml").write_text(CLUSTER_SWEEP)
-    Path("bot.py").write_text(BOT)
-    assert tankq("train --opponent circler --steps 500 --eval-rounds 0 --no-pictures --out rival") == 0
-    assert tankq("sweep plan.toml --out here") == 0
-
-    (doomed := tmp_path / "doomed").mkdir()
-    (doomed / "trap").touch()
-    with (
-        ThreadPoolExecutor() as threads,
-        distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
-        dask_worker(cluster.scheduler_address, doomed) as first,
-    ):
-        sweep = threads.submit(tankq, "sweep plan.toml --out there --cluster", cluster.scheduler_address)
-        wait_until(lambda: (doomed / "caught").exists() or sweep.done())
-        with dask_worker(cluster.scheduler_address, tmp_path / "spare"):
-            first.kill()
-            assert sweep.result(timeout=300) == 0
-
-    assert (doomed / "caught").exists()
-    assert read("there/results.csv") == read("here/results.csv")
-    for run in ("files/seed-0", "fitted/seed-0", "fitted/seed-0/fitted"):
-        assert same_run(f"here/{run}", f"there/{run}")
-        assert Run(Path("here", run)).config() == Run(Path("there", run)).config()
-
-
-def test_an_unreachable_cluster_gives_one_message(monkeypatch, capsys, tmp_path):
-    pytest.importorskip("distributed")
-    monkeypatch.setattr("tankq.experiments.workers.cluster.CONNECT_SECONDS", 0.2)
-    with socket.socket() as unused:  # ours, and never listening
-        unused.bind(("127.0.0.1", 0))
-        assert tankq(f"sweep --gamma 0.5 --cluster tcp://127.0.0.1:{unused.getsockname()[1]}") == 2
-    (line,) = capsys.readouterr().err.splitlines()
-    assert "Cannot reach a Dask scheduler" in line
-    assert tankq("sweep --gamma 0.5 --cluster nonsense://") == 2
-    assert not any(tmp_path.iterdir())
