@@ -16,7 +16,7 @@ from tankq.experiments.runs.config import (
 )
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.names import expand_home, split_names
-from tankq.experiments.runs.saved import config_of, saved_code, trusted_settings
+from tankq.experiments.runs.saved import config_of, header_of, saved_code, trusted_settings
 from tankq.experiments.runs.trust import code_in, remember, require_trust
 
 DEFAULT_DESIGN = ""  # of a battle that says nothing of its tank; "" is the one that `actions` names
@@ -70,10 +70,13 @@ def file_settings(file: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _inherited(name: str, chosen: dict[str, Any]) -> dict[str, Any]:
-    tank = {"design", "actions"}
-    replaced = set(chosen) | (tank if tank & set(chosen) else set())
-    theirs, source = trusted_settings(name, replaced), config_of(name)
-    values = inherited_settings(source) | {key: theirs[key] for key in INHERITED_TASK if key in theirs}
+    source, tank = config_of(name), {"design", "actions"}
+    target = source.changed({"env": chosen.get("env", source.env)})
+    has_same_task = target.env.lower() == source.env.lower() and "config" in header_of(name).get("notes", {})
+    wanted = {*INHERITED_TASK} if has_same_task else {"env", *tank}
+    if tank & set(chosen) or not target.is_battle:
+        wanted -= tank
+    values = inherited_settings(source) | trusted_settings(name, set(vars(source)) - (wanted - set(chosen)))
     if chosen.get("rule", source.rule) != source.rule:
         del values["learning_rate"]  # which means something else under each rule
     return values

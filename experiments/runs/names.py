@@ -28,10 +28,12 @@ def python_file(name: str) -> Path | None:
 
 def code_file(name: str) -> Path | None:
     """The file of a player that is a program: FILE.py:NAME, FILE.jar, FILE.jar:CLASS or a folder of jars."""
+    if file := python_file(name):
+        return file
     if jar := re.fullmatch(r"(.*\.jar)(:[\w$.]+)?", name, re.IGNORECASE | re.DOTALL):
         return Path(jar[1])
     is_folder = Path(name).is_dir() and not Path(name, "config.toml").exists()
-    return Path(name) if is_folder and any(Path(name).glob("*.[jJ][aA][rR]")) else python_file(name)
+    return Path(name) if is_folder and any(Path(name).glob("*.[jJ][aA][rR]")) else None
 
 
 def with_file(name: str, file: str | Path) -> str:

@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import importlib.util
 import json
+import os
 import pkgutil
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +20,7 @@ import platformdirs
 
 from tankq.core.console import quoted
 from tankq.core.errors import TankqError
-from tankq.experiments.runs.names import code_file, with_file
+from tankq.experiments.runs.names import code_file, split_names, with_file
 
 Values = Mapping[str, Any]  # some or all of a config's settings
 
@@ -52,7 +53,7 @@ def record_folder() -> Path:
 
 def remember(named: Iterable[Code]) -> None:
     """Note code that the user has named. Where no record can be kept, it has to be named each time."""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, TankqError):
         for code in named:
             code.trust(with_edits=True)
 
@@ -85,38 +86,42 @@ def design_code(problem: Values) -> list[Code]:
 
 
 def code_in(values: Values) -> Iterator[Code]:
-    """What settings name. A file that is not there is left out, since it cannot run."""
-    for name in values.get("opponent", ()):
-        if (file := code_file(name)) and file.exists():
-            yield _program(name, file)
-    if values.get("robots") and Path(values["robots"]).exists():
-        yield _program(values["robots"], Path(values["robots"]))
-    design = Path(values.get("design", ""))
-    if design.is_file() and design.suffix != ".npz":
-        yield _design(_read_sources(design))
+    """What settings name, however they are read later. Code that is missing is refused, not passed over."""
+    for text in values.get("opponent", ()):
+        parts = split_names(text)
+        for name in dict.fromkeys([text, *parts]):
+            if (file := code_file(name)) and (name in parts or file.exists()):
+                yield _program(name, file)
+    if robots := values.get("robots"):
+        yield _program(robots, Path(robots))
+    design = values.get("design", "")
+    for file in {Path(design), Path(os.path.expanduser(design))}:  # noqa: PTH111  (which never raises)
+        if file.is_file() and file.suffix != ".npz":
+            yield _design(_read_sources(file))
     module = values.get("env", "").rpartition(":")[0]
-    if module not in ("", "tankq.env") and (file := _module_file(module.partition(".")[0])):
-        yield _program(values["env"], file)
+    if module not in ("", "tankq.env"):
+        yield _program(values["env"], _module_file(module.partition(".")[0]))
     arguments = " ".join(values.get("env_kwargs", ()))
-    if any(re.search(r"[.:/\\]", text) for text in re.findall(r'"(?:\\.|[^"])*"', arguments)):
-        yield Code(f"env_kwargs {arguments}", {}, arguments)  # a path or a module, perhaps
+    texts = re.findall(r'"((?:\\.|[^"])*)"', arguments)
+    if any(re.search(r"[.:/\\]", text) or os.path.exists(text) for text in texts):  # noqa: PTH110
+        yield Code(f"env_kwargs {arguments}", {}, arguments)  # they may name a file or a module
 
 
 def _design(sources: Mapping[str, str]) -> Code:
     return Code(f"the design {next(iter(sources))}", sources)
 
 
-def _module_file(name: str) -> Path | None:
+def _module_file(name: str) -> Path:
     """Looking up a top-level module imports nothing."""
-    try:
-        spec = importlib.util.find_spec(name)
-    except ValueError:  # it has no name, or was made in memory
-        return None
-    places = [*(spec.submodule_search_locations or ()), spec.origin] if spec else []
-    return next(map(Path, filter(None, places)), None)
+    with contextlib.suppress(ValueError):
+        if spec := importlib.util.find_spec(name):
+            return Path(next(iter(spec.submodule_search_locations or ()), str(spec.origin)))
+    raise TankqError(f"Cannot find the env's module {name}: install it, or put its folder on PYTHONPATH.")
 
 
 def _program(label: str, path: Path) -> Code:
+    if not path.exists():
+        raise TankqError(f"There is no file {path}: check the path.")
     entry = with_file(label, "")
     place = f"{path.resolve()}{entry}"
     if path.suffix.lower() == ".py" and path.is_file():

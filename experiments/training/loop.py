@@ -82,7 +82,8 @@ class Training:
 
     def _begin(self) -> None:
         self._set_up()
-        remember([*code_in(self.config.as_dict()), *design_code(self.agent.problem.to_json())])
+        remember(design_code(self.agent.problem.to_json()))
+        remember(code_in(self.config.as_dict()))
         if name := self.config.init:
             file = agent_file(str(self.copies.get(name, name)))
             source = Agent.load(file)

@@ -26,7 +26,7 @@ from tankq.experiments.training.probes import Probes
 from tankq.experiments.training.schedule import count_reports
 
 # The greedy steps played for each step of training. With these, measuring takes under a fifth of a run.
-BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.16, 0.1, 0.015
+BATTLE_SHARE, EPISODE_SHARE, PROBE_SHARE = 0.16, 0.1, 0.01
 ROBOCODE_ROUND_TICKS, USUAL_EPISODE_STEPS, TRIAL_ROUNDS = 1200, 100, 12
 MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # the most give a row's figures to a fraction of a point
 BASELINE_ROUNDS = 105  # at least, against built-in opponents: those are measured once for all runs

@@ -119,10 +119,23 @@ def test_a_harmless_copy_cannot_stand_for_the_design_that_would_run(kind, cli, t
     assert "is not the code" in cli.refuses("trust", "run")
 
 
-@pytest.mark.parametrize("setting", ['design = "run/evil.py"', 'env_kwargs = "opponent=run/evil.jar"'])
-def test_a_folder_with_only_a_config_executes_nothing_either(setting, cli):
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'design = "run/evil.py"',
+        'design = "~/run/evil.py"',
+        'opponent = "run/evil.py:bot,fixed:1"',
+        'opponent = "run/evil.py:bot.jar"',
+        'env_kwargs = "opponent=run/evil.jar"',
+    ],
+)
+def test_no_spelling_in_a_config_slips_through(setting, cli, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(Path.cwd()))
     Path("run").mkdir()
     Path("run/evil.py").write_text(MARK)
     Path("run/config.toml").write_text(setting)
+    Path("run/metrics.csv").touch()
+    assert "tankq trust" in cli.refuses("train", "--config", "run/config.toml")
     assert "tankq trust" in cli.refuses("train", "--resume", "run")
     assert not Path("ran").exists()

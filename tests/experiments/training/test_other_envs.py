@@ -129,3 +129,12 @@ def test_a_battle_with_other_actions_is_played_in_its_wrapper(register, cli):
     cli.train("--env", "Mine-v0", "--steps", 300, "--eval-rounds", 0, "--out", "run")
     assert {"env", "win_rate", "random_score_share"} <= set(evaluate(cli, "--rounds", 2))
     assert "not the plain battle" in cli.refuses("eval", "run", "--opponent", "walls")
+
+
+def test_a_plain_run_can_go_on_in_a_wrapped_battle_and_back(register, cli):
+    register(lambda: wrappers.TransformReward(TankBattle("tracker"), lambda reward: 2 * reward))
+    quick = ("--steps", 10, "--eval-rounds", 0)
+    cli.train("--actions", "tactical", "--opponent", "walls", *quick, "--out", "a")
+    cli.train("--init", "a", "--env", "Mine-v0", *quick, "--out", "b")
+    cli.train("--init", "b", "--env", "TankBattle-v0", *quick, "--out", "c")
+    assert Run.open("b").config().opponent == ("tracker",)
