@@ -13,6 +13,7 @@ from tankq.env.view.pen import Point, stamp, tint, towards, write
 from tankq.env.view.sprites import disc
 
 PROFILE_HEIGHT, BRACKETS = 44, 27  # pixels: for the greatest danger, and half a side
+SHADOW_LABEL = "shadows on a wave: a bullet there would be shot down"
 ARC_POINTS, KEY_SIZE = 17, 16
 
 
@@ -23,6 +24,7 @@ def draw_marks(canvas: pygame.Surface, camera: Camera, marks: Iterable[Mark], se
     for mark in marks:
         if isinstance(mark, Arc):
             key[mark.label] = _draw_arc(canvas, camera, mark, SEATS[seat] if mark.own else THREAT)
+            key |= {SHADOW_LABEL: SAFE} if len(mark.shadows) else {}
         elif isinstance(mark, Path):
             key[mark.label] = _draw_path(canvas, camera, mark)
         else:

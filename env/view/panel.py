@@ -81,11 +81,10 @@ def option_columns(decision: Decision) -> list[list[Row]]:
         heading = name if len(shown) == len(own) else f"{name}: {len(shown)} of {len(own)}"
         rows = [_option_row(options[at], float(own[at]), low, high, at == chosen) for at in shown]
         blocks.append([Row(heading), *rows] if len(shape) > 1 or len(shown) < len(own) else rows)
-    halves = (
-        [list(itertools.chain(*half)) for half in (blocks[:cut], blocks[cut:])]
-        for cut in range(1, len(blocks))
-    )
-    return min(halves, key=lambda columns: max(map(len, columns)), default=blocks)
+    columns: list[list[Row]] = [[] for _ in blocks[:2]]
+    for block in blocks:
+        min(columns, key=len).extend(block)
+    return columns
 
 
 def _option_row(label: str, value: float, low: float, high: float, chosen: bool) -> Row:

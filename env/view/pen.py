@@ -80,7 +80,7 @@ def banner(canvas: pygame.Surface, words: str, colour: Colour, at_top: bool = Tr
 
 def number(value: float, reach: float) -> str:
     """With the decimals that suit numbers as large as `reach`, so that a column of them lines up."""
-    decimals = 0 if isinstance(value, int) else sum(reach < limit for limit in (0.1, 10, 100))
+    decimals = 0 if isinstance(value, int) else sum(reach < limit for limit in (1, 10, 100))
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
