@@ -92,5 +92,4 @@ def fire(sight: Sight) -> Orders:
 
 @design.reward
 def reward(sight: Sight) -> float:
-    damage = (sight.step.dealt - sight.step.taken) / 10
-    return damage + sight.step.outcome - aim_error(sight)  # the last term is a hint, which speeds up learning
+    return (sight.step.dealt - sight.step.taken) / 10 + sight.step.outcome
