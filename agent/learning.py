@@ -17,6 +17,7 @@ from tankq.agent.q_function import (
     weights_of,
 )
 from tankq.agent.q_network import centre
+from tankq.agent.q_table import average_entry
 from tankq.agent.replay import Replay, new_replay, remember_choice, remember_outcome
 from tankq.agent.settings import Settings
 from tankq.agent.units import Spread, measure_observation, measure_reward, new_spread, recall_spread
@@ -25,7 +26,8 @@ from tankq.core.rng import Rng, below, seed_from, uniform
 from tankq.core.state import Array, Record, copy_into, new
 
 SAMPLES_AVERAGED = 500  # the weights join their average about this often within its window
-HEAD_START = 2_000_000  # the most steps that inherited weights count for in the average
+# The most steps that inherited weights count for in the average, and the visits that a table's entries do.
+HEAD_START, ENTRY_HEAD_START = 2_000_000, 1000
 
 
 class Plan(Record):
@@ -96,14 +98,14 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
     }
     for name in Plan.dtype.names or ():
         setattr(plan, name, derived[name] if name in derived else getattr(settings, name))
-    if settings.q_function == "table":
-        plan.averaging, plan.normalise = 0, False
+    plan.normalise = settings.normalise and settings.q_function != "table"
+    average = new_q_function(settings, problem, seed) if settings.averaging else q
     seed_from(progress.rng, np.random.default_rng([seed, 1]))
     return Learner(
         plan,
         progress,
         q,
-        new_q_function(settings, problem, seed) if plan.averaging else q,
+        average._replace(table=average.table._replace(visits=q.table.visits)) if settings.averaging else q,
         np.zeros(problem.observation_size, np.float32),
         np.ones(len(q.values), bool),
         new_spread(len(q.network.places) if plan.normalise else 0),
@@ -166,10 +168,11 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
 
     # What follows an exploring action is not the greedy policy's doing, so Q-learning passes none of it back.
     progress.cut_traces = progress.explored and not plan.sarsa
-    copy_into(learner.observation, observation)
     _count_step(progress, reward, target * q.unit[0], td_error * q.unit[0])
     _update_target(learner, learner.target)
-    _update_average(learner)
+    if plan.averaging:
+        _update_average(learner, action)
+    copy_into(learner.observation, observation)
     return progress.action
 
 
@@ -242,11 +245,14 @@ def _update_target(learner: Learner, target: QFunction | None) -> None:
 
 
 @kernel
-def _update_average(learner: Learner) -> None:
-    """The window grows with the run, and so do the gaps between samples."""
-    progress = learner.progress
-    if learner.plan.averaging and progress.steps >= progress.next_average:
-        window = learner.plan.averaging * (progress.steps + min(progress.earlier_steps, HEAD_START))
+def _update_average(learner: Learner, action: int) -> None:
+    """The window grows with the run, and so do the gaps between a network's samples."""
+    plan, progress, table = learner.plan, learner.progress, learner.q.table
+    if len(table.values):
+        head_start = ENTRY_HEAD_START if progress.earlier_steps else 0
+        average_entry(learner.average.table, table, learner.observation, action, plan.averaging, head_start)
+    elif progress.steps >= progress.next_average:
+        window = plan.averaging * (progress.steps + min(progress.earlier_steps, HEAD_START))
         gap = int(window / SAMPLES_AVERAGED) + 1
         centre(learner.q.network)
         blend_weights(learner.average, learner.q, min(gap / window, 1.0))

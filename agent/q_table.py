@@ -77,6 +77,16 @@ def update_table(table: QTable, observation: Array, action: int, target: float, 
     return float(td_error)
 
 
+@kernel
+def average_entry(
+    average: QTable, latest: QTable, observation: Array, action: int, share: float, head_start: int
+) -> None:
+    """Keep an entry's average over about the last `share` of its visits."""
+    row = table_row(latest, observation)
+    window = max(share * (latest.visits[row, action] + head_start), 1.0)
+    average.values[row, action] += (latest.values[row, action] - average.values[row, action]) / window
+
+
 def visited_entries(table: QTable, min_visits: int) -> Entries:
     rows, actions = np.nonzero(table.visits >= min_visits)
     visited, states = np.unique(rows, return_inverse=True)

@@ -61,8 +61,8 @@ class Settings(Checked):
     decay_steps: int = within(0, 0, MAX_STEPS)
     """Make ε and the learning rate fall in a straight line over this many steps instead. 0 is off."""
     averaging: float = within(0.25, 0, 1)
-    """A network plays with its weights averaged over about this last share of its training. 0 plays the
-    latest weights, as a table always does."""
+    """Play with weights, or a table's entries, averaged over about this last share of their training. 0 plays
+    the latest."""
     reward_scale: float = within(1.0, 1e-6, 1e6)
     """Multiplies every reward, so that returns fit the outputs' bounds."""
     normalise: bool = False

@@ -86,6 +86,14 @@ def test_the_weights_that_play_are_an_average_of_those_that_learn():
     np.testing.assert_allclose(agent.weights["hidden_weights"], np.mean(latest, axis=0), atol=1e-6)
 
 
+def test_a_tables_entries_are_averaged_over_their_own_visits():
+    agent = Agent(Lever(), q_function="table", averaging=1, hold=1)
+    with agent.recording() as updates:
+        agent.learn(40)
+    means = [np.mean([update.q_after for update in updates if update.action == action]) for action in (0, 1)]
+    assert agent.q_values(0) == pytest.approx(means, rel=1e-5)
+
+
 def test_centring_removes_the_drift_and_keeps_the_q_values():
     agent, observation = Agent(TankBattle()), np.linspace(-1, 1, 58)
     before, weights = agent.q_values(observation), agent.weights["output_weights"]

@@ -90,7 +90,7 @@ class Doors(gymnasium.Env):
 @pytest.mark.parametrize("replay", [{}, {"replay": 100, "replay_steps": 3, "target_every": 10}])
 def test_masked_actions_are_neither_taken_nor_bootstrapped_from(replay, tmp_path):
     agent = Agent(Doors(), q_function="table", gamma=0.5, **replay)
-    agent.q.table.values[1, 2] = 1000
+    agent.learner.q.table.values[1, 2] = agent.q.table.values[1, 2] = 1000
     agent.learn(5000)
     assert agent.q_values(0)[2] == pytest.approx((9 + 0.5 * 1) / (1 - 0.5**2), abs=0.01)
     assert agent.act(0, [1, 1, 0]) == 1
