@@ -176,6 +176,8 @@ _OTHER_NETWORKS = {
     "target_every": 250,
 }
 _DESIGNS: dict[str, dict[str, Any]] = {"duel": {"gamma": 0.8, "normalise": True}}  # for their networks
+# A few features leave much of a state unseen, and then one-step targets mislead more the longer a run is.
+_OTHER_DESIGNS = {"trace_decay": 0.9}
 _KINDS = "algorithm", "q_function", "rule", "output_activation"  # on which other defaults depend
 
 
@@ -198,7 +200,8 @@ def default_settings(
     kind = Settings().changed(preset | kinds)
     defaults: dict[str, Any] = {} if battle else dict(_OTHER_ENVS)
     if kind.q_function != "table":
-        defaults |= _DESIGNS.get(str(given.get("design")).lower(), {}) | _network_defaults(kind, battle)
+        unknown = _OTHER_DESIGNS if battle and own_features and kind.rule == "intentional" else {}
+        defaults |= _DESIGNS.get(str(given.get("design")).lower(), unknown) | _network_defaults(kind, battle)
     elif battle:
         defaults |= {"learning_rate": 0.2, "gamma": 0.9}
         defaults |= {} if own_features else {"features": TABLE_FEATURES, "levels": 4}
