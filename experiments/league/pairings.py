@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 
 from tankq.core.errors import TankqError
 from tankq.env.players import Player, built_in
-from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.estimates import estimates
 from tankq.experiments.evaluation.result_cache import sources_digest
 from tankq.experiments.league.entrants import Entrant
@@ -20,11 +19,9 @@ from tankq.experiments.workers.engines import measure_anywhere, needs_robocode
 from tankq.experiments.workers.tasks import Failure, Workplace
 from tankq.experiments.workers.watchdog import Hung, watched
 
-SIMULATOR_ROUNDS, ROBOCODE_ROUNDS = 3 * ROUNDS_PER_BATTLE, ROUNDS_PER_BATTLE
-
 
 class Rules(NamedTuple):
-    rounds: int | None = None
+    rounds: int
     seed: int = 0
     turn_limit: float = 30  # seconds
 
@@ -46,12 +43,13 @@ class Pairing:
         return "robocode" if needs_robocode(*(entrant.java for entrant in self.entrants)) else "sim"
 
     @property
-    def rounds(self) -> int:
-        return self.rules.rounds or (SIMULATOR_ROUNDS if self.engine == "sim" else ROBOCODE_ROUNDS)
-
-    @property
     def key(self) -> str:
-        parts = [*(entrant.key for entrant in self.entrants), self.rounds, self.rules.seed, sources_digest()]
+        parts = [
+            *(entrant.key for entrant in self.entrants),
+            self.rules.rounds,
+            self.rules.seed,
+            sources_digest(),
+        ]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
     def play(self, place: Workplace) -> Result | Fault | Failure:
@@ -71,7 +69,9 @@ class Pairing:
             except TankqError as error:
                 return Fault(entrant.name, str(error))
         try:
-            tally = measure_anywhere(players[0], players[1], self.rounds, self.rules.seed, place.keep_going)
+            tally = measure_anywhere(
+                players[0], players[1], self.rules.rounds, self.rules.seed, place.keep_going
+            )
         except TankqError as error:
             seat = getattr(error, "seat", None)
             return Failure(str(error)) if seat is None else Fault(self.entrants[seat].name, str(error))

@@ -29,7 +29,7 @@ CONNECT_SECONDS, WORKER_SECONDS, STOP_SECONDS = 5, 60, 5
 @contextlib.contextmanager
 def cluster_workers(address: str) -> Iterator[Workers]:
     """Waits for the cluster to have a worker."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure gets one message from here
+    logging.getLogger("distributed").handlers = [logging.NullHandler()]  # a failure gets one line, from here
     try:
         distributed.comm.resolve_address(address)  # a client with a malformed address cannot even be closed
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

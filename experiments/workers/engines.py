@@ -4,6 +4,7 @@ import atexit
 from collections.abc import Callable
 from typing import Any
 
+from tankq.core.console import messages
 from tankq.env.players import Player
 from tankq.env.robocode.robots import JavaRobot
 from tankq.experiments.evaluation.battles import measure
@@ -37,4 +38,6 @@ def measure_anywhere(
     except Stopped:
         _judges.pop(key).close()
         raise
+    for line in verdict.troubles:
+        messages.print(line)
     return Tally.of_battles(verdict.battles)

@@ -32,8 +32,8 @@ class Flags(WorkerFlags):
 
     players: tyro.conf.Positional[tuple[str, ...]]
     """Runs, RUN@N, built-in robots, FILE.py:NAME, jars, classes, or folders of runs and jars."""
-    rounds: int | None = None
-    """Of each pairing, in battles of 35. By default 105, or 35 in Robocode, which is used for any jar."""
+    rounds: int = 35
+    """Of each pairing, in battles of 35. One with a Java robot is played in Robocode."""
     seed: int = 0
     """Picks the rounds."""
     robots: Path | None = None
@@ -48,7 +48,7 @@ class Flags(WorkerFlags):
 
 def main(arguments: list[str]) -> None:
     flags = parse(Flags, "league", arguments)
-    check_range("--rounds", 1 if flags.rounds is None else flags.rounds, 1, MAX_ROUNDS, whole=True)
+    check_range("--rounds", flags.rounds, 1, MAX_ROUNDS, whole=True)
     check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
     check_range("--turn-limit", flags.turn_limit, 0.1, 1e6)
 
