@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import matplotlib.figure
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.text import Text
 
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
@@ -31,6 +32,12 @@ class Figure(matplotlib.figure.Figure):
 
     def _repr_png_(self) -> bytes:
         return render(self, "png")
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        """A folder's name may hold bytes that are no text, on which matplotlib would fail."""
+        for text in self.findobj(Text):
+            text.set_text(text.get_text().encode(errors="replace").decode())
+        super().savefig(*arguments, **options)
 
 
 def new_figure(rows: Sequence[tuple[int, float]], title: str = "") -> tuple[Figure, list[Axes]]:

@@ -69,6 +69,7 @@ def test_users_text_is_not_mathtext_and_shows_in_a_notebook():
     figure = plot(made_up_run("a", opponent=r"$\oops{$"), made_up_run("$^$", opponent="_b"))
     assert legend(figure)[0] == r"opponent=$\oops{$"
     assert figure._repr_png_().startswith(b"\x89PNG")
+    assert plot({"caf\udce9": [{"step": 1, "return": 1}]})._repr_png_().startswith(b"\x89PNG")
     assert plot("$^$")._repr_png_().startswith(b"\x89PNG")
 
 
