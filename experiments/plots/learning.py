@@ -15,6 +15,7 @@ from tankq.experiments.plots.fits import plot_fits
 from tankq.experiments.plots.panels import PANELS, X_COLUMNS, Group, Painter, Panel, XAxis
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.groups import find_groups
+from tankq.experiments.runs.names import is_self
 
 History: TypeAlias = Sequence[Mapping[str, float]]
 
@@ -84,7 +85,8 @@ def read_group(runs: Sequence[Run], window: int | None = None) -> Group:
     ]
     config = runs[0].config()
     name = f"against {', '.join(dict.fromkeys(config.opponent))}" if config.is_battle else config.env
-    return Group(metrics, runs[0].baselines(), name)
+    measured_apart = any(map(is_self, config.opponent))  # its greedy rounds are against other opponents
+    return Group(metrics, runs[0].baselines(), "agent" if measured_apart else name)
 
 
 def _round_log(run: Run) -> Metrics | None:
