@@ -32,15 +32,8 @@ class Seat:
             self._actor: Any = player() if isinstance(player, type) else player
         except FAULTS as error:
             raise self._blame(robot_failure(player, error)) from error
-        self._robot: Robot | None
-        if player is None:
-            self._robot, self.chooser = design, Chooser.CALLER
-        elif isinstance(player, Script):
-            self._robot, self.chooser = player.robot, player.chooser
-        elif isinstance(self._actor, Policy):
-            self._robot, self.chooser = design_of(self._actor), Chooser.POLICY
-        else:
-            self._robot, self.chooser = None, Chooser.NONE
+        self._callers_design = design
+        self.chooser, self.robot = self._role()
         self.design = self.robot.info
         self.ticks = self.design.ticks if self.design else TICKS_PER_STEP
         size = len(self.design.features) if self.design else 0
@@ -48,15 +41,21 @@ class Seat:
         self.memory = np.zeros(self.robot.state.dtype.itemsize, np.uint8)
         self._wiring: tuple[Battle, Array, list[object]] | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
-        robot = None if isinstance(self.player, Script) else self._robot
-        return vars(self) | {"_wiring": None, "_robot": robot}
-
-    @property
-    def robot(self) -> Robot:
+    def _role(self) -> tuple[Chooser, Robot]:
+        if self.player is None:
+            return Chooser.CALLER, self._callers_design
         if isinstance(self.player, Script):
-            return self.player.robot
-        return self._robot or (_ABSENT if isinstance(self.player, JavaRobot) else python_robot(self._actor))
+            return self.player.chooser, self.player.robot
+        if isinstance(self._actor, Policy):
+            return Chooser.POLICY, design_of(self._actor)
+        return Chooser.NONE, _ABSENT if isinstance(self.player, JavaRobot) else python_robot(self._actor)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_wiring": None, "robot": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.robot = self._role()[1]
 
     @property
     def state(self) -> Any:

@@ -102,9 +102,9 @@ def _saved(info: DesignInfo) -> Robot:
 def _from_object(design: Design) -> Robot:
     from tankq.env.robot.designs.building import fingerprint_of
 
-    sources = read_sources(design.file) if design.file and design.file.is_file() else {}
+    sources = design.sources
     robot = _build(
-        design, next(iter(sources), "design"), fingerprint_of(design) or f"{id(design):x}", sources
+        design, next(iter(sources), "custom"), fingerprint_of(design) or f"{id(design):x}", sources
     )
     robot = _LOADED[robot.design.digest] = dataclasses.replace(robot, recipe=(find_design, (design,)))
     return robot

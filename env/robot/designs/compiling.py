@@ -52,10 +52,10 @@ def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]
         lines += ["    base_observe(state, tank, out)"]
     if design.actions:
         arguments["give_orders"] = new(Rng)
-        lines += ["def give_orders(state, tank, rng):", _SIGHT]
+        lines += ["def give_orders(state, tank, rng):", _SIGHT, "    action = state.pilot.action"]
         for number, action in enumerate(design.actions.values()):
             names[f"action_{number}"] = copier.copy(action)
-            lines += [f"    if state.pilot.action == {number}:"]
+            lines += [f"    if action == {number}:"]
             lines += [f"        obey(tank, as_orders(action_{number}(sight)))"]
         lines += ["    base_orders(state, tank, rng)"]
     if design.reward_function:

@@ -4,11 +4,13 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from types import FrameType
 from typing import Any, NamedTuple, TypeVar, overload
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
 from tankq.env.robot.assembly import ACTION_SETS, TICKS_PER_STEP
+from tankq.env.robot.designs.sources import MAIN_MODULE, read_sources
 from tankq.env.robot.interface import DEFAULT_LEVELS, DesignInfo
 from tankq.env.robot.python_robots import PythonRobot, robot_name
 from tankq.env.robot.senses.features import ALL_FEATURES, ranges_of
@@ -65,10 +67,7 @@ class Design:
         self.features: dict[str, Feature] = {}
         self.actions: dict[str, PythonRobot] = {}
         self.reward_function: Callable[[Sight], float] | None = None
-        # A module that makes a design as it is imported can be saved with an agent. A script cannot.
-        maker = sys._getframe(1)
-        is_imported = maker.f_locals is maker.f_globals and maker.f_globals.get("__name__") != "__main__"
-        self.file = Path(file) if is_imported and (file := maker.f_globals.get("__file__")) else None
+        self.sources = _sources_of(sys._getframe(1))
 
     @overload
     def feature(self, function: Measure, /, **options: Any) -> Measure: ...
@@ -146,6 +145,14 @@ class Design:
             digest,
             sources,
         )
+
+
+def _sources_of(maker: FrameType) -> dict[str, str]:
+    """The text of a module that makes a design as it is imported. A script or a function has none to save."""
+    names = maker.f_globals
+    is_imported = maker.f_locals is names and names.get("__name__") not in ("__main__", MAIN_MODULE)
+    file = Path(names.get("__file__") or "")
+    return read_sources(file) if is_imported and file.is_file() else {}
 
 
 def _name(function: object, role: str) -> str:
