@@ -7,7 +7,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = {
     "": ("experiments", "agent", "env nets", "core"),
     "experiments": (
-        *("cli", "bench champion league", "sweeps", "course", "workers", "robocode", "plots", "recording"),
+        *("cli", "bench champion league", "sweeps", "course", "workers", "robocode", "recording", "plots"),
         *("training", "evaluation", "players", "runs"),
     ),
 }

@@ -12,6 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
+from tankq.core.threads import usable_cores
 from tankq.experiments.workers.tasks import Failure, Task, Workers, Workplace
 
 _stop: Any = None  # in a worker: the flag that it shares with its parent
@@ -20,15 +21,11 @@ _stop: Any = None  # in a worker: the flag that it shares with its parent
 @contextlib.contextmanager
 def local_workers(count: int | None = None) -> Iterator[Workers]:
     with tempfile.TemporaryDirectory(prefix="tankq-") as temporary:
-        pool = _Pool(count or _cores(), Path(temporary))
+        pool = _Pool(count or usable_cores(), Path(temporary))
         try:
             yield pool.run
         finally:
             pool.close()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Pool:

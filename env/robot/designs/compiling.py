@@ -65,12 +65,8 @@ def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]
         lines += ["    return state.weights.own * own + base_reward(state, tank, standing)"]
 
     file, names["__name__"] = f"<design {id(names)}>", __name__
-    linecache.cache[file] = (
-        0,
-        None,
-        [f"{line}\n" for line in lines],
-        file,
-    )  # where the Java translator reads it
+    # The Java translator reads the source from there.
+    linecache.cache[file] = 0, None, [f"{line}\n" for line in lines], file
     exec(compile("\n".join(lines), file, "exec"), names)
     for name, argument in arguments.items():
         try:
@@ -94,13 +90,9 @@ def finite(value: float) -> float:
 def obey(tank: Tank, orders: Orders | None) -> None:
     if orders is not None:
         given = tank.orders
-        given.ahead, given.turn, given.fire = (
-            _amount(orders.ahead),
-            _amount(orders.turn),
-            _amount(orders.fire),
-        )
+        given.ahead, given.turn = _amount(orders.ahead), _amount(orders.turn)
         given.turn_gun, given.turn_radar = _amount(orders.turn_gun), _amount(orders.turn_radar)
-        given.max_velocity = _amount(orders.max_velocity)
+        given.max_velocity, given.fire = _amount(orders.max_velocity), _amount(orders.fire)
 
 
 @checked_kernel
