@@ -1,7 +1,6 @@
 """The agent as users call it."""
 
 import contextlib
-import copy
 import dataclasses
 import math
 import time
@@ -18,7 +17,7 @@ from tankq.agent.learning import adopt_weights, new_learner, scheduled
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem
 from tankq.agent.q_function import QFunction, best_action, improve_rows, weights_of
-from tankq.agent.reports import Statistics, Update
+from tankq.agent.reports import History, Statistics, Update
 from tankq.agent.settings import (
     BATTLE_ID,
     MAX_SEED,
@@ -34,8 +33,6 @@ from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.core.jit import bind
 from tankq.core.state import Array
-
-HISTORY_GAP, HISTORY_GROWTH = 500, 0.02  # rows are this many steps apart, or this share of the steps so far
 
 
 class Diverged(TankqError):
@@ -69,22 +66,21 @@ class Agent(Policy):
         self.on_episode: Callable[[int, float, int], object] | None = None
         self._loop = None if isinstance(env, Problem) else EnvLoop(env, problem, self.open_actions)
         self._updates: list[Update] | None = None
-        self._rows: list[dict[str, float]] = []
-        self._last_row, self._seconds = copy.copy(self.learner.progress.tally), 0.0
+        self._history = History(problem.env_id == BATTLE_ID)
 
     def _new_q(self) -> QFunction:
         self.learner = new_learner(self.settings, self.problem, self.seed)
         return self.learner.average
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"learner": None, "_last_row": None}
+        return super().__getstate__() | {"learner": None}
 
     def _state(self) -> dict[str, Any]:
         return state_of(self.learner)
 
     def _restore(self, arrays: dict[str, Array], file: Path = Path()) -> None:
         restore_state(self.learner, arrays, file)
-        self._last_row = copy.copy(self.learner.progress.tally)
+        self._history.count_from(self.learner)
 
     @property
     def env(self) -> gymnasium.Env[Any, Any] | None:
@@ -139,26 +135,21 @@ class Agent(Policy):
     def _learn_until(self, stop: int, last_episode: int) -> None:
         if self._loop is None:
             raise TankqError("This agent has no env to learn in: load it with Agent.load(path, env).")
-        progress = self.learner.progress
+        progress, history, updates = self.learner.progress, self._history, self._updates
         with self._loop.driving(self.learner, self.seed) as (begin, play):
-            clock = time.perf_counter() - self._seconds
-            while (
-                self.steps < stop and self.episodes < last_episode and math.isfinite(progress.tally.td_error)
-            ):
+            started = time.perf_counter() - history.seconds
+            while self.steps < stop and self.episodes < last_episode and self._is_finite:
                 if not progress.in_episode:
                     begin()
-                row_due = self._next_row()
-                outcome = (
-                    play(min(stop, row_due)) if self._updates is None else self._record(play, self._updates)
-                )
-                self._seconds = time.perf_counter() - clock
+                until = min(stop, history.next_step)
+                outcome = play(until) if updates is None else self._record(play, updates)
+                history.seconds = time.perf_counter() - started
                 if self._loop.altered_by:
                     self.problem = dataclasses.replace(self.problem, altered_by=self._loop.altered_by)
                 if outcome is not None:
                     self._end_episode(outcome)
-                if self.steps == row_due:
-                    self._rows.append(self._row())
-                    self._last_row = copy.copy(progress.tally)
+                if self.steps == history.next_step:
+                    history.add_row(self.learner)
         self._require_finite(weights_of(self.learner.q))
 
     def _end_episode(self, outcome: int) -> None:
@@ -171,9 +162,14 @@ class Agent(Policy):
         if self.on_episode:
             self.on_episode(self.steps, float(progress.episode_return), outcome)
 
+    @property
+    def _is_finite(self) -> bool:
+        """Every TD error so far."""
+        return math.isfinite(self.learner.progress.tally.td_error)
+
     def _require_finite(self, state: dict[str, Any]) -> None:
         parts = (part for name, part in state.items() if "observations" not in name)
-        if not (math.isfinite(self.learner.progress.tally.td_error) and all(map(is_finite, parts))):
+        if not (self._is_finite and all(map(is_finite, parts))):
             raise Diverged(
                 f"The weights stopped being finite by step {self.steps:,}: lower learning_rate (now "
                 f"{self.settings.learning_rate:g}) or reward_scale, or mend an env that gives NaN."
@@ -182,29 +178,15 @@ class Agent(Policy):
     def statistics(self) -> Statistics:
         """Of the training since `clear_statistics`."""
         progress = self.learner.progress
-        return Statistics.between(progress.reported, progress.tally, self.problem.env_id == BATTLE_ID)
+        return Statistics.between(progress.reported, progress.tally, self._history.is_battle)
 
     def clear_statistics(self) -> None:
         self.learner.progress.reported = self.learner.progress.tally
 
     @property
     def history(self) -> list[dict[str, float]]:
-        """The learning curves since it was made or loaded, as rows with the columns of a run's metrics."""
-        return self._rows + (
-            [self._row()] if self.learner.progress.tally.steps > self._last_row.steps else []
-        )
-
-    def _next_row(self) -> int:
-        last = int(self.steps - (self.learner.progress.tally.steps - self._last_row.steps))
-        return last + HISTORY_GAP * max(int(last * HISTORY_GROWTH / HISTORY_GAP), 1)
-
-    def _row(self) -> dict[str, float]:
-        since = Statistics.between(
-            self._last_row, self.learner.progress.tally, self.problem.env_id == BATTLE_ID
-        )
-        row = {"step": self.steps, "episodes": self.episodes, "seconds": self._seconds}
-        row |= {"epsilon": self.epsilon, "learning_rate": self.learning_rate, "td_error": since.td_error}
-        return row | {"return": since.mean_return, "win_rate": since.win_rate}
+        """The learning curves since it was made or loaded."""
+        return self._history.rows(self.learner)
 
     @contextlib.contextmanager
     def recording(self) -> Iterator[list[Update]]:
@@ -292,5 +274,6 @@ class Agent(Policy):
             fill(self.weights, saved.arrays, file)
             self.learner.progress.steps = saved.experience
             adopt_weights(self.learner, self.q)
+            self._history.count_from(self.learner)
         if not (self._loop and self._loop.restore(saved)):
             self.learner.progress.in_episode = False

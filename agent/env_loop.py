@@ -53,10 +53,7 @@ class EnvLoop:
             first_choice(seen)
             self._seeded = True
 
-        yield (
-            begin,
-            self._compiled(learner) if self._battle else self._in_python(learner, take_in, seen),
-        )
+        yield begin, self._compiled(learner) if self._battle else self._in_python(learner, take_in, seen)
         self._tripwire = Tripwire(self.env)
 
     def _reader(self, learner: Learner, seen: Array) -> Callable[[Any, dict[str, Any]], None]:
