@@ -31,7 +31,7 @@ ROBOCODE_ROUND_TICKS, USUAL_EPISODE_STEPS, TRIAL_ROUNDS = 1200, 100, 12
 MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # the most give a row's figures to a fraction of a point
 BASELINE_ROUNDS = 105  # at least, against built-in opponents: those are measured once for all runs
 ROBOCODE_PATIENCE = 5  # against a Java robot, a row is measured after training this many times its length
-MIN_EPISODE_LIMIT, MIN_RANDOM_STEPS = 1000, 5000
+MIN_STEPS, MIN_RANDOM_STEPS = 1000, 5000  # in another env
 
 
 def steps_per_row(config: Config, round_steps: int) -> float:
@@ -131,17 +131,17 @@ class EpisodeMonitor:
         restore_wrappers(self.env, wrapper_state(self.trained_env))
         # An env may have a limit that it does not declare, so an episode may last longer than in training.
         limit = 2 * agent.steps // agent.episodes if agent.episodes else 0
-        return self._means(self._play(agent, limit, self.config.eval_rounds))
+        return self._means(self._play(agent, limit, self.config.eval_rounds, MIN_STEPS))
 
     def baselines(self, agent: Agent) -> Row:
         found = self._means(self._play(None, 0, AUTOMATIC, MIN_RANDOM_STEPS))
         return {f"random_{name}": value for name, value in found.items()}
 
-    def _play(self, policy: Policy | None, limit: int, count: int, least_steps: int = 1) -> list[Episode]:
+    def _play(self, policy: Policy | None, limit: int, count: int, least_steps: int) -> list[Episode]:
         """`count` episodes, or as many of the same series as a row can afford."""
         allowance = int(EPISODE_SHARE * self.steps)
         battle = min(max(math.isqrt(allowance // USUAL_EPISODE_STEPS), 1), ROUNDS_PER_BATTLE)
-        series = episodes(self.env, policy, MONITOR_SERIES, max(limit, allowance, MIN_EPISODE_LIMIT), battle)
+        series = episodes(self.env, policy, MONITOR_SERIES, max(limit, allowance, MIN_STEPS), battle)
         if count != AUTOMATIC:
             return list(itertools.islice(series, count))
         played: list[Episode] = []

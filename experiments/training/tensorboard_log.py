@@ -25,6 +25,8 @@ class TensorBoardLog:
     """Adds the rows that no earlier log has. Those stay, since a running TensorBoard may be reading them."""
 
     def __init__(self, run: Run) -> None:
+        if str(run.folder).encode(errors="ignore").decode() != str(run.folder):
+            raise TankqError(f"TensorBoard cannot log in {run.folder}, whose name is not UTF-8: rename it.")
         self.run = run
 
     def __enter__(self) -> Self:
