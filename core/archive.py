@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tankq.core.errors import TankqError
 
 FORMAT = 2
 _MAX_ARRAY_HEADER = 100_000  # the battle's record has more fields than numpy expects
-_MAX_COMPRESSED_NUMBERS = 250_000  # besides zeros; more take many times longer to compress than to write
+_BULKY_SIZE = 250_000
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0)  # seconds
 
 
@@ -25,12 +26,17 @@ def pack(kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> bytes:
     with zipfile.ZipFile(buffer, "w", compresslevel=1) as archive:
         for name, member in members.items():
             array = np.asanyarray(member)
-            numbers = array.size if array.dtype.names else np.count_nonzero(array)
-            is_bulky = numbers > _MAX_COMPRESSED_NUMBERS
-            archive.compression = zipfile.ZIP_STORED if is_bulky else zipfile.ZIP_DEFLATED
+            archive.compression = zipfile.ZIP_STORED if _is_bulky(array) else zipfile.ZIP_DEFLATED
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 np.lib.format.write_array(file, array)
     return buffer.getvalue()
+
+
+def _is_bulky(array: NDArray[Any]) -> bool:
+    """Zeros and truth values compress quickly. Other numbers take many times longer than writing them."""
+    if array.size <= _BULKY_SIZE or array.dtype == bool:
+        return False
+    return bool(array.dtype.names) or int(np.count_nonzero(array)) > _BULKY_SIZE
 
 
 def unpack(kind: str, path: Path, prefix: str = "") -> tuple[dict[str, Any], dict[str, Any]]:

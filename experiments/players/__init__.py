@@ -61,11 +61,9 @@ def load_saved_design(problem: Problem, source: str) -> None:
 def named_design(name: str, copy: Path | None = None) -> Robot:
     """A built-in design, a file, or that of a saved agent. `copy` is read in place of the file."""
     file = copy or design_file(name)
-    return (
-        load_agent(name, copy).robot
-        if file and file.suffix == ".npz"
-        else find_design(file if file and file.exists() else name)
-    )
+    if file and file.suffix == ".npz":
+        return load_agent(name, copy).robot
+    return find_design(copy or name)
 
 
 def design_file(name: str) -> Path | None:

@@ -26,7 +26,8 @@ from tankq.experiments.training.schedule import SNAPSHOTS, next_multiple, next_r
 from tankq.experiments.training.tasks import BattleTask, GymTask
 
 SAVE_SECONDS = 2.0  # between checkpoints, at least
-SAVE_PATIENCE = 25  # and at least this many times as long as the last one took
+SAVE_PATIENCE = 25  # and at least this many times as long as the next should take
+WRITING_SPEED = 150e6  # bytes a second
 PROBE_VALUES = "probe_values"
 SIZE_OF_EVALUATION = ("steps", "rounds", "eval_rounds")
 # What may change when a run is resumed.
@@ -55,7 +56,7 @@ class Training:
         self.evaluating = False  # the agent is at rest, so Ctrl-C may break in
         self.metrics_file_is_current = True
         self._probe_values: Array | None = None  # at the last report
-        self._save_due = math.inf
+        self._saved_at, self._save_seconds = math.inf, 0.0
         with contextlib.ExitStack() as self._envs:
             # A run killed during its very first save has only its config, and starts again.
             if resume_from and (resume_from.agent_file.exists() or resume_from.metrics_file.exists()):
@@ -110,9 +111,8 @@ class Training:
         self.task.restore(saved.arrays, file)
         self.agent.restore(saved, file)
         made = {"steps": self.agent.steps, "rounds": self.agent.episodes}
-        self.round_log = RoundLog(
-            saved.arrays.get(ROUND_LOG, np.array([[made["rounds"], made["steps"], 0, 0]]))
-        )
+        from_now_on = np.array([[made["rounds"], made["steps"], 0, 0]])  # format 1 has no log
+        self.round_log = RoundLog(saved.arrays.get(ROUND_LOG, from_now_on))
         self._probe_values = saved.arrays.get(PROBE_VALUES)
         if all(getattr(before, name) == getattr(self.config, name) for name in SIZE_OF_EVALUATION):
             self.baselines = run.baselines() or None
@@ -152,7 +152,7 @@ class Training:
             write_design(design, run.design_folder)
         if self.baselines:
             replace_files({run.baselines_file: json.dumps(self.baselines, indent=1).encode()})
-        self._save_due = time.perf_counter() + SAVE_SECONDS
+        self._saved_at = time.perf_counter()
 
     def train(self, run: Run, on_progress: Callable[[], bool] = lambda: True) -> None:
         """Train to the end, or until `on_progress` returns False, saving as it goes. Hold the run's lock."""
@@ -162,9 +162,8 @@ class Training:
         while not self.finished and on_progress():
             started = time.perf_counter()
             self.advance(run, chunk)
-            chunk = min(
-                int(chunk * self.chunk_seconds / (time.perf_counter() - started + 1e-6)) + 1, 4 * chunk
-            )
+            elapsed = time.perf_counter() - started + 1e-6
+            chunk = min(int(chunk * self.chunk_seconds / elapsed) + 1, 4 * chunk)
         with self._timed():
             self.save(run, self._evaluate(run)[0] if self.finished and self._between_reports() else {})
 
@@ -176,7 +175,7 @@ class Training:
                 self._learn_towards(stop)
             with self._timed():
                 self._report_if_due(run)
-                if time.perf_counter() > self._save_due:
+                if self._save_is_due():
                     self.save(run)
             if self.finished or self.agent.steps >= stop:
                 return
@@ -252,8 +251,14 @@ class Training:
         with contextlib.suppress(TankqError):  # on Windows, a spreadsheet that has it open keeps it as it is
             replace_files({run.metrics_file: metrics_csv(self.rows + latest)}, patient=False)
             self.metrics_file_is_current = True
-        now = time.perf_counter()
-        self._save_due = now + max(SAVE_SECONDS, SAVE_PATIENCE * (now - started))
+        self._saved_at = time.perf_counter()
+        self._save_seconds = self._saved_at - started
+
+    def _save_is_due(self) -> bool:
+        # While a replay fills, the last save says little about the next.
+        replay_bytes = 4 * self.agent.problem.observation_size * min(self.agent.steps, self.config.replay)
+        expected = max(self._save_seconds, replay_bytes / WRITING_SPEED)
+        return time.perf_counter() - self._saved_at > max(SAVE_SECONDS, SAVE_PATIENCE * expected)
 
     def _save_snapshot(self, file: Path) -> None:
         file.parent.mkdir(exist_ok=True)

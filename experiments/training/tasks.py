@@ -151,7 +151,9 @@ def _reward_settings(weights: Mapping[str, float]) -> dict[str, Any]:
 
 def _check_battle_settings(config: Config) -> None:
     if config.robots and not Path(config.robots).is_dir():
-        raise TankqError(f"{config.robots} is not a folder: give --robots the folder of your jars or classes.")
+        raise TankqError(
+            f"{config.robots} is not a folder: give --robots the folder of your jars or classes."
+        )
     if config.design and config.actions != Task.actions:
         raise TankqError("A design chooses its own actions: leave out --actions or --design.")
     if others := set(config.env_arguments) - {"max_ticks"}:

@@ -66,8 +66,8 @@ def main(arguments: list[str]) -> None:
     with contextlib.ExitStack() as stack:
         if options.resume:
             stack.enter_context(run.locked())
-        training = stack.enter_context(Training(config, run if options.resume else None))
         with sudden_stop():  # a new run has no folder yet, so nothing is lost or left behind
+            training = stack.enter_context(Training(config, run if options.resume else None))
             training.warm_up()
         if not options.resume:
             run = run if options.out else Run.numbered(_stem(config))

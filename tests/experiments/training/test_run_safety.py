@@ -210,6 +210,7 @@ def test_dying_between_two_files_of_a_save_loses_nothing(renames, cli, monkeypat
 
 def test_a_diverged_run_keeps_its_checkpoint_and_resumes_at_a_lower_rate(cli, monkeypatch):
     monkeypatch.setattr(training, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(training, "SAVE_PATIENCE", 0)
     flags = "--rule momentum --no-layer-norm --learning-rate 0.0005 --steps 1000 --out run"
     cli.train(*QUICK, *flags.split())
     complaint = cli.refuses("train", "--resume", "run", "--steps", 5000, "--learning-rate", 100)
@@ -329,7 +330,7 @@ def start(cli):
 
 
 def test_a_running_run_is_locked_and_survives_kill_9(start, cli):
-    process = start("run/baselines.json", "training.SAVE_SECONDS = 0")
+    process = start("run/baselines.json", "training.SAVE_SECONDS = training.SAVE_PATIENCE = 0")
     assert "Another process is training" in cli.refuses("train", "--resume", "run")
     while Agent.load("run").steps < 10_000:  # every load, even in the middle of a save, finds a whole file
         assert process.poll() is None
