@@ -9,6 +9,7 @@ from tankq.agent.settings import MAX_STEPS, Settings, default_settings, inherite
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import (
     BATTLE_SETTINGS,
+    REWARD_SETTINGS,
     Config,
     checked_settings,
     read_settings,
@@ -21,7 +22,7 @@ from tankq.experiments.runs.trust import code_in, remember, require_trust
 DEFAULT_DESIGN = ""  # of a battle that says nothing of its tank; "" is the one that `actions` names
 DESIGN_DEFAULTS: dict[str, dict[str, Any]] = {}  # by built-in design: settings that suit it better
 # Whoever gives one of these, a preset or a table means the tank that they were made for.
-TACTICAL_SETTINGS = {"actions", "features", "reward_lead", "reward_dealt", "reward_taken", "reward_result"}
+TACTICAL_SETTINGS = {"actions", "features", *REWARD_SETTINGS}
 # What a run takes over from the one that it starts from, besides the learner's settings.
 INHERITED_TASK = ("env", "env_kwargs", "self_every", *BATTLE_SETTINGS)
 

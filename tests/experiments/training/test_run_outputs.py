@@ -48,7 +48,7 @@ def test_a_resumed_run_logs_each_row_of_its_metrics_once(tmp_path):
     ("module", "library", "extra"),
     [
         ("training.tensorboard_log", "tensorboard.compat.proto.event_pb2", "tensorboard"),
-        ("sweeps.cluster", "distributed", "dask"),
+        ("workers.cluster", "distributed", "dask"),
     ],
 )
 def test_a_missing_extra_is_named(module, library, extra, monkeypatch):
