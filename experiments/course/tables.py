@@ -42,7 +42,8 @@ def table_csv(table: Policy, min_visits: int = 1) -> str:
     ]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*features, "action", *(f"action_{branch}" for branch in branches), "q", "visits"])
+    parts = ["action_name" if branch == "action" else f"action_{branch}" for branch in branches]
+    writer.writerow([*features, "action", *parts, "q", "visits"])
     states = entries.levels.tolist()
     for state, action, value, visits in zip(
         entries.states, entries.actions, entries.values, entries.visits, strict=True

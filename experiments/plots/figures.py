@@ -68,7 +68,7 @@ def add_legend(figure: Figure, entries: Sequence[tuple[str, Artist]], note: str 
     """Below the panels, which keep their size. Labels are plain text, even with a $ or a leading _."""
     labels = [textwrap.fill(label[:MAX_LABEL_CHARACTERS], LEGEND_CHARACTERS) for label, _ in entries]
     rows = math.ceil(len(labels) / max(LEGEND_CHARACTERS // (max(map(len, labels)) + 8), 1))
-    if sum(len(label) + 6 for label in labels) <= LEGEND_CHARACTERS:
+    if sum(len(label) + 9 for label in labels) <= LEGEND_CHARACTERS:
         rows = 1
     columns = math.ceil(len(labels) / rows)
     handles = [handle for _, handle in entries]

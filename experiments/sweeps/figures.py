@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from tankq.experiments.plots.figures import Figure, Style, add_legend, new_figure
 from tankq.experiments.plots.fits import draw_fits
 from tankq.experiments.plots.learning import read_group
-from tankq.experiments.plots.panels import BASELINES, PANELS, Painter, Panel, mean_note, scale_y
+from tankq.experiments.plots.panels import BASELINES, PANELS, Group, Painter, Panel, mean_note, scale_y
 from tankq.experiments.runs.csv_files import Rows
 from tankq.experiments.runs.groups import Groups, describe
 from tankq.experiments.sweeps.plan import Options, Sweep
 
 FINAL = "final"  # the panel for the final evaluations
+TRAINING = ("win_rate", "return")
 AXIS_NAMES = {"hidden": "hidden units"}
 FOR_OTHER_ENVS = {"win_rate": "return", "eval_win_rate": "eval_return", "eval_score_share": "eval_return"}
 
@@ -21,7 +23,10 @@ FOR_OTHER_ENVS = {"win_rate": "return", "eval_win_rate": "eval_return", "eval_sc
 def plot_sweep(options: Options, groups: Groups, ranked: Rows, runs: Rows) -> Figure:
     """The panels that it asks for, as far as its runs have measured them, each with a line for each case."""
     painter = Painter(
-        {label: read_group(own) for label, own in groups.items()}, "steps", True, options.smooth
+        {label: _from_first_round(read_group(own)) for label, own in groups.items()},
+        "steps",
+        True,
+        options.smooth,
     )
     columns = list(options.panels)
     if not any(own[0].config().is_battle for own in groups.values()):
@@ -38,6 +43,16 @@ def plot_sweep(options: Options, groups: Groups, ranked: Rows, runs: Rows) -> Fi
             painter.draw(axes, PANELS[column])
     add_legend(figure, painter.legend, painter.note)
     return figure
+
+
+def _from_first_round(group: Group) -> Group:
+    """Until every run has ended a round, a mean of training rounds would be of the quickest few alone."""
+    start = max(min(np.compress(np.array(run["episodes"]) > 0, run["step"]), default=0) for run in group.runs)
+    runs = [
+        {**run, **{name: np.where(np.array(run["step"]) < start, np.nan, run[name]) for name in TRAINING}}
+        for run in group.runs
+    ]
+    return Group(runs, group.baselines)
 
 
 def _draw_finals(axes: Axes, ranked: Rows, runs: Rows, styles: Mapping[str, Style]) -> None:
