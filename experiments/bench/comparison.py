@@ -1,13 +1,16 @@
-"""A row of the benchmark: measuring its sides in turn, and judging the result."""
+"""A row of the benchmark: measuring its sides, and comparing them."""
 
 import contextlib
+import dataclasses
 import math
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tankq.experiments.bench.timing import Effort, Missing, Samples
+from tankq.experiments.bench.timing import Effort, Missing, Samples, on_cores
+
+PATIENCE = 25  # in a race, a peer is stopped once it has used this many times tankq's time
 
 
 @dataclass(frozen=True)
@@ -19,17 +22,14 @@ class Side:
 
 @dataclass(frozen=True)
 class Row:
-    """The targets are for the ratio to the best of `others`, or for tankq's own figure if there are none."""
-
     name: str
     what: str
     unit: str
     sample: Callable[[Effort], Samples]
     others: tuple[Side, ...] = ()
-    at_least: float | None = None
-    at_most: float | None = None
     max_repeats: int | None = None  # where samples are dear
-    samples_per_repeat: int = 1  # more where they differ widely
+    cores: int = 1
+    is_race: bool = False
 
     @property
     def is_rate(self) -> bool:
@@ -47,7 +47,7 @@ class Figure:
 
     @property
     def median(self) -> float:
-        return min(self._middle, self.cap) if self.capped else self._middle
+        return self.cap if self.capped else self._middle
 
     @property
     def capped(self) -> bool:
@@ -88,36 +88,40 @@ class Result:
     def ratio_is_lower_bound(self) -> bool:
         return self.ratio is not None and self.best_other is not None and self.best_other.capped
 
-    @property
-    def met(self) -> bool | None:
-        """Whether the target is met, or None if there is none or these figures cannot tell."""
-        row = self.row
-        value = self.ratio if row.others else None if self.ours.missing else self.ours.median
-        if value is None or row.at_least is row.at_most is None:
-            return None
-        met = (row.at_least or 0) <= value <= (row.at_most or math.inf)
-        return None if self.ratio_is_lower_bound and not met else met
-
     def as_dict(self) -> dict[str, Any]:
         return {
-            **{key: getattr(self.row, key) for key in ("name", "what", "unit", "at_least", "at_most")},
-            **{key: getattr(self, key) for key in ("ratio", "ratio_is_lower_bound", "met")},
+            **{key: getattr(self.row, key) for key in ("name", "what", "unit")},
+            **{key: getattr(self, key) for key in ("ratio", "ratio_is_lower_bound")},
             "tankq": self.ours.as_dict(),
             "others": [figure.as_dict() for figure in self.others],
         }
 
 
 def measure(row: Row, effort: Effort, peers: bool = True) -> Result:
+    own, rest = Side("tankq", row.sample), [side for side in row.others if peers or not side.is_peer]
+    effort = dataclasses.replace(effort, repeats=min(effort.repeats, row.max_repeats or effort.repeats))
+    with on_cores(row.cores):
+        if not row.is_race:
+            ours, *others = _figures([own, *rest], effort)
+            return Result(row, ours, others)
+        [ours] = _figures([own], effort)
+        if ours.missing:
+            return Result(row, ours, [])
+        cap = min(effort.cap, PATIENCE * ours.median)
+        return Result(row, ours, _figures(rest, dataclasses.replace(effort, cap=cap)))
+
+
+def _figures(sides: Sequence[Side], effort: Effort) -> list[Figure]:
     """The sides take their samples in turn, so that a change in the machine's speed falls on all alike."""
-    sides = [Side("tankq", row.sample), *(side for side in row.others if peers or not side.is_peer)]
     figures = [Figure(side.name, effort.cap) for side in sides]
     with contextlib.ExitStack() as stack:
         sources = [stack.enter_context(contextlib.closing(side.sample(effort))) for side in sides]
-        for _ in range(min(effort.repeats, row.max_repeats or effort.repeats) * row.samples_per_repeat):
+        for _ in range(effort.repeats):
             for figure, source in zip(figures, sources, strict=True):
+                is_surely_capped = figure.samples.count(math.inf) > effort.repeats / 2
                 try:
-                    if not figure.missing:
+                    if not (figure.missing or is_surely_capped):
                         figure.samples.append(next(source))
                 except Missing as remedy:
                     figure.missing = str(remedy)
-    return Result(row, figures[0], figures[1:])
+    return figures

@@ -9,18 +9,17 @@ from tankq.experiments.bench.comparison import Figure, Result, Row
 
 
 def show(found: list[Result]) -> None:
-    table = Table("row", "side", "median", "", "range", "ratio", "target", "", box=None, pad_edge=False)
+    table = Table("row", "side", "median", "", "range", "ratio", box=None, pad_edge=False)
     table.padding = (0, 1, 0, 0)
-    for place in (2, 4, 5, 6):
+    for place in (2, 4, 5):
         table.columns[place].justify = "right"
     for result in found:
-        row, verdict = result.row, {True: "met", False: "MISSED", None: ""}[result.met]
-        table.add_row(row.name, *_cells(result.ours, row), _ratio(result), _target(row), verdict)
+        row = result.row
+        table.add_row(row.name, *_cells(result.ours, row), _ratio(result))
         for figure in result.others:
             table.add_row("", *_cells(figure, row))
-    table.width = results.measure(
-        table, options=results.options.update_width(200)
-    ).maximum  # never cut a figure
+    unlimited = results.options.update_width(200)  # so that no figure is cut
+    table.width = results.measure(table, options=unlimited).maximum
     results.print(table, crop=False)
     for result in found:
         for figure in (result.ours, *result.others):
@@ -47,8 +46,3 @@ def _cells(figure: Figure, row: Row) -> tuple[str, ...]:
 
 def _ratio(result: Result) -> str:
     return "" if result.ratio is None else f"{'>' * result.ratio_is_lower_bound}{short(result.ratio)}×"
-
-
-def _target(row: Row) -> str:
-    bounds = ((">=", row.at_least), ("<=", row.at_most))
-    return " ".join(f"{sign}{bound:g}{'×' * bool(row.others)}" for sign, bound in bounds if bound)

@@ -18,12 +18,17 @@ ROUNDS_PER_SECOND = 250  # of `Effort.seconds`: starting a battle must be a smal
 NO_SKIPPED_TURNS = "robocode.cpu.constant=100000000\n"  # nanoseconds for a robot's tick
 
 
-def engine_ticks(effort: Effort) -> Samples:
+def require_robocode() -> tuple[Installation, list[str]]:
+    """With the options that Java needs for it."""
     try:
         installation = Installation.find()
-        options = installation.engine_options()
+        return installation, installation.engine_options()
     except TankqError as error:
         raise Missing(str(error)) from error
+
+
+def engine_ticks(effort: Effort) -> Samples:
+    installation, options = require_robocode()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         home = Path(name)
         shutil.copytree(installation.folder / "robots" / "sample", home / "robots" / "sample")

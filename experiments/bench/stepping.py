@@ -1,11 +1,14 @@
 """The engine, the envs and drawing."""
 
+import contextlib
 import itertools
+import math
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from tankq.env import Orders, Sight
 from tankq.env.match import Match
 from tankq.env.players import built_in
 from tankq.experiments.bench.timing import Effort, Samples, rates
@@ -31,15 +34,15 @@ def engine_ticks(effort: Effort) -> Samples:
     yield from rates(play, effort)
 
 
-def env_steps(env_id: str, effort: Effort, render_mode: str | None = None) -> Samples:
-    """Random actions, with the resets that they lead to. With a `render_mode`, a frame follows each step."""
-    with gymnasium.make(env_id, render_mode=render_mode) as env:
+def env_steps(env_id: str, effort: Effort, draw: bool = False, **options: Any) -> Samples:
+    """Random actions, with the resets that they lead to. With `draw`, a frame follows each step."""
+    with gymnasium.make(env_id, **options) as env:
         actions = itertools.cycle(map(int, _random_actions(env)))
 
         def play(steps: int) -> int:
             for action in itertools.islice(actions, steps):
                 _, _, terminated, truncated, _ = env.step(action)
-                if render_mode:
+                if draw:
                     env.render()
                 if terminated or truncated:
                     env.reset()
@@ -49,8 +52,8 @@ def env_steps(env_id: str, effort: Effort, render_mode: str | None = None) -> Sa
         yield from rates(play, effort)
 
 
-def vector_steps(mode: str, effort: Effort) -> Samples:
-    envs = gymnasium.make_vec(BATTLE, VECTOR_SIZE, mode)
+def vector_steps(mode: str, effort: Effort, **options: Any) -> Samples:
+    envs = gymnasium.make_vec(BATTLE, VECTOR_SIZE, mode, **options)
     actions = itertools.cycle(_random_actions(envs))
 
     def play(steps: int) -> int:
@@ -60,7 +63,22 @@ def vector_steps(mode: str, effort: Effort) -> Samples:
 
     envs.reset(seed=0)
     play(500)  # until the rounds no longer end together
-    yield from rates(play, effort)
+    with contextlib.closing(envs):
+        yield from rates(play, effort, by_wall_clock=True)  # which is what threads save
+
+
+def python_robot(sight: Sight) -> Orders:
+    """Drives side-on to the enemy, to and fro, and fires straight at it."""
+    if sight.scan is None:
+        return Orders(turn_radar=math.inf)
+    enemy = sight.heading + sight.scan.bearing
+    return Orders(
+        ahead=100 if sight.time % 80 < 40 else -100,
+        turn=math.remainder(sight.scan.bearing + math.pi / 2, math.tau),
+        turn_gun=math.remainder(enemy - sight.gun_heading, math.tau),
+        turn_radar=2 * math.remainder(enemy - sight.radar_heading, math.tau),
+        fire=2,
+    )
 
 
 def real_time(_: Effort) -> Samples:

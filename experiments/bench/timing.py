@@ -31,12 +31,13 @@ def require(module: str) -> Any:
         raise Missing('in tankq\'s folder, run pip install ".[bench]"') from error
 
 
-def rates(work: Callable[[int], float], effort: Effort) -> Samples:
+def rates(work: Callable[[int], float], effort: Effort, by_wall_clock: bool = False) -> Samples:
     """Things done per second. `work` is asked for some number of batches, and returns the things done."""
+    clock = time.perf_counter if by_wall_clock else time.process_time
 
     def timed(batches: int) -> tuple[float, float]:
-        started = time.process_time()
-        return work(batches), time.process_time() - started
+        started = clock()
+        return work(batches), clock() - started
 
     work(1)  # compiles
     batches = 1
@@ -49,11 +50,11 @@ def rates(work: Callable[[int], float], effort: Effort) -> Samples:
 
 
 @contextlib.contextmanager
-def one_core() -> Iterator[None]:
-    """Keep this thread, and the threads and processes that it starts, on one core. Only Linux can."""
+def on_cores(count: int) -> Iterator[None]:
+    """Keep this thread, and the threads and processes that it starts, on this many cores. Only Linux can."""
     if sys.platform == "linux":
         cores = os.sched_getaffinity(0)
-        os.sched_setaffinity(0, {max(cores)})
+        os.sched_setaffinity(0, sorted(cores)[-count:])
     try:
         yield
     finally:

@@ -12,18 +12,18 @@ from tankq.experiments.cli.flags import parse
 
 @dataclass(frozen=True)
 class Flags:
-    """Measure tankq beside other tools, on one core. All the rows take about four minutes."""
+    """Measure tankq beside other tools, in one run. All the rows take about half an hour."""
 
     rows: tyro.conf.Positional[tuple[str, ...]] = ()
-    """The rows to measure. By default, all."""
+    """The rows to measure, or the groups `speeds`, `races` and `commands`. By default, all."""
     peers: bool = True
-    """Without peers, and with no row named, whole commands are left out too: about half a minute."""
+    """Without peers, and with no row named, only the speeds are measured: about half a minute."""
     repeats: int = 5
     """The samples of each side. The slowest rows take fewer."""
     seconds: float = 0.2
     """The length of each sample of a rate."""
-    cap: float = 8
-    """For time-to-win: the seconds of training after which a learner is given up on."""
+    cap: float = 90
+    """In a race: the CPU seconds after which a learner is stopped. A peer also is at 25 times tankq's time."""
     list: bool = False
     """Name the rows, and measure nothing."""
     json: bool = False
@@ -39,25 +39,25 @@ def main(arguments: list[str]) -> None:
     from tankq.core.console import announce_compiling, messages, results
     from tankq.experiments.bench import report
     from tankq.experiments.bench.comparison import measure
-    from tankq.experiments.bench.rows import ROWS, SPEEDS
-    from tankq.experiments.bench.timing import Effort, one_core
+    from tankq.experiments.bench.rows import GROUPS, ROWS
+    from tankq.experiments.bench.timing import Effort
 
-    for name in flags.rows:
-        if name.lower() not in ROWS:
-            raise unknown_name("row", name, ROWS)
-    named = [ROWS[name] for name in dict.fromkeys(map(str.lower, flags.rows))]
-    rows = named or (list(ROWS.values()) if flags.peers else SPEEDS)
+    known = {name: (row,) for name, row in ROWS.items()} | GROUPS
+    names = flags.rows or (tuple(GROUPS) if flags.peers else ("speeds",))
+    for name in names:
+        if name.lower() not in known:
+            raise unknown_name("row", name, known)
+    rows = {row.name: row for name in names for row in known[name.lower()]}.values()
     if flags.list:
-        results.print(*(f"{row.name:13}{row.what}" for row in rows), sep="\n")
+        results.print(*(f"{row.name:17}{row.what}" for row in rows), sep="\n")
         return
 
     announce_compiling()
     effort, found = Effort(flags.repeats, flags.seconds, flags.cap), []
     try:
-        with one_core():
-            for number, row in enumerate(rows, 1):
-                messages.print(f"{number}/{len(rows)} {row.name}: {row.what}")  # a spinner would be timed too
-                found.append(measure(row, effort, flags.peers))
+        for number, row in enumerate(rows, 1):
+            messages.print(f"{number}/{len(rows)} {row.name}: {row.what}")  # a spinner would be timed too
+            found.append(measure(row, effort, flags.peers))
     finally:  # Ctrl-C keeps the finished rows
         if flags.json:
             print(json.dumps([result.as_dict() for result in found], indent=1))
