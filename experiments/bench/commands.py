@@ -84,7 +84,9 @@ BARE_RUN = Command("train", warm_up="train --steps 1000")
 MILLION_STEPS = Command("train --steps 1000000 --no-pictures", warm_up=SHORT_RUN.line)
 DESIGN_RUN = Command(f"{SHORT_RUN.line} --design ../my_tank.py", write_design)
 JAR_RUN = Command(
-    f"train --steps 20000 --no-pictures --opponent ../{JAR}", write_jar, f"{SHORT_RUN.line} --opponent ../{JAR}"
+    f"train --steps 20000 --no-pictures --opponent ../{JAR}",
+    write_jar,
+    f"{SHORT_RUN.line} --opponent ../{JAR}",
 )
 EVAL = Command("eval champion --opponent circler")
 PLOT = Command("plot --out plot.png" + "".join(f" ../{gamma}-{seed}" for gamma, seed in PLOTTED), write_runs)

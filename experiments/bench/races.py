@@ -1,5 +1,6 @@
 """Races: the CPU time that a learner takes until its greedy play reaches a goal."""
 
+import contextlib
 import itertools
 import math
 import time
@@ -36,7 +37,7 @@ class Goal:
         return gymnasium.make(self.env_id, **self.options)
 
     def is_reached_by(self, policy: Any) -> bool:
-        with self.make_env() as env:
+        with contextlib.closing(self.make_env()) as env:
             return self.is_reached_in(episodes(env, policy, MONITOR_SERIES))
 
     def is_reached_in(self, played: Iterable[Episode]) -> bool:

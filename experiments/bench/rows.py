@@ -85,7 +85,9 @@ SPEEDS = (
         partial(training_steps, BATTLE, hidden=16),
         (Side("1,024 units", partial(training_steps, BATTLE, hidden=1024), is_peer=False),),
     ),
-    Row("cartpole", "training on CartPole-v1", "steps/s", partial(training_steps, CARTPOLE), (BARE_CARTPOLE,)),
+    Row(
+        "cartpole", "training on CartPole-v1", "steps/s", partial(training_steps, CARTPOLE), (BARE_CARTPOLE,)
+    ),
     _env_step("env-step-simple", "simple"),
     _env_step("env-step", "tactical"),
     Row(
@@ -114,7 +116,7 @@ SPEEDS = (
 
 RACES = (
     _race("race-surfer", "65% of the score against surfer", races.SURFER, sb3_recipes.BATTLE),
-    _race("race-duel", "the same with the design duel", races.SURFER_DUEL, sb3_recipes.BATTLE),
+    _race("race-duel", "65% against surfer, as duel", races.SURFER_DUEL, sb3_recipes.BATTLE),
     _race("race-cartpole", "solve CartPole-v1", races.SOLVED_CARTPOLE, sb3_recipes.CARTPOLE),
     _race("race-acrobot", "solve Acrobot-v1", races.SOLVED_ACROBOT, sb3_recipes.ACROBOT),
     _race("race-lander", "solve LunarLander-v3", races.SOLVED_LANDER, sb3_recipes.LANDER),
@@ -134,7 +136,13 @@ COMMANDS = (
     _later("league-60", "tankq league of 60 agents", commands.league(60), repeats=1, cores=2),
     _later("plot", "tankq plot of 50 runs", commands.PLOT),
     _later("plot-long", "tankq plot of a run of 100M steps", commands.LONG_PLOT),
-    Row("memory", "peak memory over a million steps", "MB", commands.MILLION_STEPS.peak_megabytes, max_repeats=1),
+    Row(
+        "memory",
+        "peak memory over a million steps",
+        "MB",
+        commands.MILLION_STEPS.peak_megabytes,
+        max_repeats=1,
+    ),
 )
 
 GROUPS = {"speeds": SPEEDS, "races": RACES, "commands": COMMANDS}

@@ -1,17 +1,32 @@
 import ctypes.util
+import itertools
 import json
 import math
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tankq.core.errors import TankqError
-from tankq.experiments.bench import fann_peer, jax_peer, learning, networks, processes, report, rows, timing
+from tankq.experiments.bench import (
+    commands,
+    fann_peer,
+    jax_peer,
+    networks,
+    races,
+    report,
+    rows,
+    sb3_peer,
+    sb3_recipes,
+    timing,
+)
 from tankq.experiments.bench.comparison import Row, Side, measure
+from tankq.experiments.bench.processes import Command
 from tankq.experiments.bench.timing import Effort, Missing
 from tankq.experiments.cli import main
+from tankq.experiments.evaluation.episodes import Episode
 from tankq.experiments.runs.folder import Run
 
 EFFORT = Effort(repeats=3, seconds=0.05, cap=8)
@@ -27,9 +42,9 @@ def absent(effort):
     yield
 
 
-def row(unit, ours, *others, **target):
+def row(unit, ours, *others, **details):
     sides = tuple(Side(f"peer{number}", other) for number, other in enumerate(others))
-    return Row("made-up", "", unit, ours, sides, **target)
+    return Row("made-up", "", unit, ours, sides, **details)
 
 
 def printed(result, capsys):
@@ -39,44 +54,36 @@ def printed(result, capsys):
 
 def test_a_rate_is_compared_by_its_median_with_the_fastest_peer(capsys):
     sides = giving(9000, 1000, 6000), giving(1, 1, 1), giving(2000, 1000, 9000)
-    result = measure(row("steps/s", *sides, at_least=3), EFFORT)
-    assert (result.ratio, result.met) == (3, True)
-    assert "tankq 6k steps/s 1k-9k 3× >=3× met" in printed(result, capsys)
+    assert "tankq 6k steps/s 1k-9k 3×" in printed(measure(row("steps/s", *sides), EFFORT), capsys)
 
 
-def test_a_time_is_compared_with_the_quickest_peer(capsys):
-    result = measure(row("s", giving(2, 2, 2), giving(7, 7, 7), giving(3, 3, 3), at_least=20), EFFORT)
-    assert (result.ratio, result.met) == (1.5, False)
-    assert "MISSED" in printed(result, capsys)
+def test_a_time_is_compared_with_the_quickest_peer():
+    assert measure(row("s", giving(2, 2, 2), giving(7, 7, 7), giving(3, 3, 3)), EFFORT).ratio == 1.5
 
 
-@pytest.mark.parametrize(("seconds", "met"), [(0.2, True), (0.4, False)])
-def test_without_peers_the_target_is_for_the_figure_itself(seconds, met):
-    assert measure(row("s", giving(seconds), at_most=0.3, max_repeats=1), EFFORT).met is met
+@pytest.mark.parametrize(("ours", "cap", "ratio"), [(0.25, 6.25, 25), (1, 8, 8)])
+def test_a_peer_that_is_stopped_in_a_race_gives_only_a_bound(ours, cap, ratio, capsys):
+    def peer(effort):
+        assert effort.cap == cap
+        yield from (5, math.inf, math.inf)
 
-
-@pytest.mark.parametrize(("ours", "met"), [(0.25, True), (1, None)])
-def test_a_peer_that_hits_the_cap_gives_only_a_bound(ours, met, capsys):
-    result = measure(row("s", giving(*[ours] * 3), giving(5, math.inf, math.inf), at_least=20), EFFORT)
-    assert (result.ratio, result.ratio_is_lower_bound, result.met) == (8 / ours, True, met)
+    result = measure(row("s", giving(ours / 2, ours, ours * 2), peer, is_race=True), EFFORT)
     text = printed(result, capsys)
-    assert f">{8 / ours:g}×" in text and "peer0 >8 s 5->8" in text
-    assert json.loads(json.dumps(result.as_dict(), allow_nan=False))["others"][0]["samples"] == [
-        5,
-        None,
-        None,
-    ]
+    assert f">{ratio}×" in text and f"peer0 >{cap} s 5->{cap}" in text
+    found = json.loads(json.dumps(result.as_dict(), allow_nan=False))
+    assert found["ratio_is_lower_bound"] and found["others"][0]["samples"] == [5, None, None]
 
 
-def test_there_is_no_ratio_if_tankq_hits_the_cap():
-    result = measure(row("s", giving(*[math.inf] * 3), giving(*[math.inf] * 3), at_least=1), EFFORT)
-    assert result.ratio is None and result.met is None
+def test_a_side_takes_no_more_samples_once_most_have_hit_the_cap():
+    result = measure(row("s", giving(math.inf, math.inf), giving(math.inf, 1, 2), is_race=True), EFFORT)
+    assert result.ours.capped and result.others[0].median == 2 and result.ratio is None
 
 
-def test_a_missing_peer_is_reported_and_proves_nothing(capsys):
-    result = measure(row("steps/s", giving(5, 5, 5), absent, at_least=1), EFFORT)
-    assert result.ratio is None and result.met is None
-    assert "made-up: peer0 is missing: install it" in printed(result, capsys)
+@pytest.mark.parametrize("sides", [(giving(5, 5, 5), absent), (absent, giving(5, 5, 5))])
+@pytest.mark.parametrize("is_race", [False, True])
+def test_a_missing_side_is_reported_and_gives_no_ratio(sides, is_race, capsys):
+    result = measure(row("s", *sides, is_race=is_race), EFFORT)
+    assert result.ratio is None and "is missing: install it" in printed(result, capsys)
 
 
 def test_sides_take_turns_and_are_closed():
@@ -114,26 +121,44 @@ def test_a_rate_leaves_out_compiling(clock):
 
 
 @pytest.mark.parametrize(("needed", "low", "high"), [(1, 1, 1.21), (9, math.inf, math.inf)])
-def test_a_race_leaves_out_its_trials_and_stops_at_the_cap(needed, low, high, clock, monkeypatch):
+def test_a_race_leaves_out_its_trials_and_stops_at_the_cap(needed, low, high, clock):
     trained = 0
 
-    def trial(policy):
+    def trial():
         clock[0] += 100
         return trained >= needed
 
-    monkeypatch.setattr(learning, "wins_enough", trial)
-    race = learning.Race(None, cap=8)
+    race = races.Race(trial, cap=8)
     while race.goes_on():
         trained += 0.01
         clock[0] += 0.01
     assert low <= race.seconds <= high and trained < 8.02
 
 
-@pytest.mark.parametrize(("extra_draws", "passes"), [(0, True), (1, False)])
-def test_a_trial_takes_nine_wins_in_ten(extra_draws, passes, monkeypatch):
-    outcomes = [0] * extra_draws + ([-1] + [1] * 9) * (learning.TRIAL_ROUNDS // 10)
-    monkeypatch.setattr(learning, "_outcomes", lambda policy: iter(outcomes[: learning.TRIAL_ROUNDS]))
-    assert learning.wins_enough(None) is passes
+@pytest.mark.parametrize(("last_score", "is_reached"), [(1, True), (-1, False)])
+def test_the_goal_against_surfer_is_a_share_of_the_whole_score(last_score, is_reached):
+    scores = [(130, 0), (0, 70)] * 104 + [(65, 35), (65 + last_score, 35)]
+    played = [Episode(0, 1, True, {"score": own, "enemy_score": other}) for own, other in scores]
+    assert races.SURFER.is_reached_in(played) is is_reached
+
+
+@pytest.mark.parametrize(
+    ("mean", "is_reached", "count"), [(-100, True, 100), (-101, False, 100), (-500, False, 2)]
+)
+def test_solving_takes_the_threshold_and_a_hopeless_trial_ends_early(mean, is_reached, count):
+    numbers = itertools.count()
+    assert races.SOLVED_ACROBOT.is_reached_in(Episode(mean, 1, True, {}) for _ in numbers) is is_reached
+    assert next(numbers) == count
+
+
+@pytest.mark.parametrize("recipe", sb3_recipes.ACROBOT, ids=lambda recipe: recipe.algorithm)
+def test_a_peer_is_tried_with_its_own_best_actions(recipe):
+    pytest.importorskip("stable_baselines3")
+    model = sb3_peer.new_model(recipe, races.SOLVED_ACROBOT.make_env, seed=0)
+    observations = np.random.default_rng(0).normal(size=(200, 6)).astype(np.float32)
+    seen = model.env.normalize_obs(observations) if recipe.normalise else observations
+    actions = list(map(sb3_peer.Greedy(model).act, observations))
+    assert actions == model.predict(seen, deterministic=True)[0].tolist() and len(set(actions)) > 1
 
 
 def test_jax_makes_the_same_updates():
@@ -181,12 +206,25 @@ def test_named_rows_come_as_json_and_the_cores_are_given_back(capsys):
     assert cores(0) == before
 
 
+def test_a_group_stands_for_its_rows(capsys):
+    assert main(["bench", "race-lander", "Races", "--list"]) == 0
+    names = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert sorted(names) == sorted(row.name for row in rows.RACES)
+
+
+def test_the_manual_has_every_row():
+    manual = (Path(__file__).parents[2] / "docs" / "speed.md").read_text("utf-8")
+    assert [name for name in rows.ROWS if f"`{name}`" not in manual] == []
+
+
 def test_finished_rows_survive_an_interruption(monkeypatch, capsys):
     def interrupted(effort):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(rows, "ROWS", {"first": row("s", giving(42)), "second": row("s", interrupted)})
-    assert main(["bench", *QUICK]) == 130
+    monkeypatch.setattr(
+        rows, "ROWS", {"first": row("s", giving(42)), "second": Row("", "", "s", interrupted)}
+    )
+    assert main(["bench", "first", "second", *QUICK]) == 130
     assert "42" in capsys.readouterr().out
 
 
@@ -201,10 +239,11 @@ def test_bad_flags_are_refused(arguments, message, capsys):
 
 def test_a_command_that_fails_is_not_timed():
     with pytest.raises(TankqError, match="Unknown command"):
-        next(processes.warm_seconds(["nonsense"], EFFORT))
+        next(Command("nonsense").later_seconds(EFFORT))
 
 
 def test_the_made_up_runs_open_like_real_ones(tmp_path):
-    runs = [Run.open(folder) for folder in processes.made_up_runs(tmp_path)]
+    commands.write_runs(tmp_path)
+    runs = [Run.open(folder) for folder in tmp_path.iterdir()]
     assert len({run.config() for run in runs}) == 50
     assert runs[0].metrics()["step"][-1] == runs[0].config().steps

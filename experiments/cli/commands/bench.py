@@ -23,7 +23,7 @@ class Flags:
     seconds: float = 0.2
     """The length of each sample of a rate."""
     cap: float = 90
-    """In a race: the CPU seconds after which a learner is stopped. A peer also is at 25 times tankq's time."""
+    """In a race: the CPU seconds after which a learner is stopped. Peers stop at 25 times tankq's too."""
     list: bool = False
     """Name the rows, and measure nothing."""
     json: bool = False
