@@ -57,6 +57,8 @@ def parse_sweep(kind: type[Flags], command: str, arguments: list[str]) -> tuple[
         words = own if name in own_names else texts.setdefault("rounds" if name == TRAIN_ROUNDS else name, [])
         words += [f"--{name}"] * (words is own) + [value] * bool(value)
 
+    if re.search(r"--rounds \d+ \d+( |$)", " ".join(own)):
+        raise TankqError("--rounds is of the final evaluation: for the length of runs, give --train-rounds.")
     flags = parse(kind, command, own)
     for name, values in texts.items():
         if not values:
@@ -92,6 +94,6 @@ def run_sweep_command(sweep: Sweep, flags: SweepFlags, settings: dict[str, list[
     from tankq.experiments.sweeps.running import run_sweep
 
     announce_compiling()
-    if len(designs := settings.get("design", [])) == 1:
-        name += f"-{Path(designs[0]).stem}"
+    files = (settings.get(setting, []) for setting in ("design", "table"))
+    name = "-".join([name, *(Path(values[0]).stem for values in files if len(values) == 1)])
     run_sweep(sweep, flags.out or Path("runs", name), flags.workers, flags.cluster)

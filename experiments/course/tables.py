@@ -19,6 +19,8 @@ def load_table(name: str, copy: Path | None = None) -> Agent:
     agent.name = name
     if agent.settings.q_function != "table":
         raise TankqError(f"{name} holds a network, not a table: make one with `tankq train --preset table`.")
+    if agent.q.table.values.any() and not agent.q.table.visits.any():
+        raise TankqError(f"{name} is a snapshot, which keeps no counts of visits: give the run itself.")
     return agent
 
 

@@ -65,5 +65,6 @@ def _draw_means(axes: Axes, ranked: Rows) -> None:
 
 
 def _shortened(name: str) -> str:
-    """Paths differ most at their ends."""
+    """Paths differ most at their ends, and need not be UTF-8."""
+    name = name.encode(errors="replace").decode()
     return name if len(name) <= MAX_NAME_CHARACTERS else f"…{name[1 - MAX_NAME_CHARACTERS :]}"

@@ -35,7 +35,7 @@ def rows_csv(rows: Rows) -> bytes:
     )
     writer.writeheader()
     writer.writerows({key: _as_data(value) for key, value in row.items()} for row in rows)
-    return text.getvalue().encode()
+    return text.getvalue().encode(errors="replace")
 
 
 def _as_data(value: Any) -> Any:

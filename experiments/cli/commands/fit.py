@@ -19,7 +19,7 @@ class Flags:
     """Fit a network offline to a lookup table's visited entries, into a run folder."""
 
     table: tyro.conf.Positional[Path]
-    """A run made by `tankq train --preset table`, or RUN@N."""
+    """A run made by `tankq train --preset table`."""
     fit: tyro.conf.OmitArgPrefixes[FitSettings]
     out: Path | None = None
     """The run folder to make. By default, a new one under runs/."""

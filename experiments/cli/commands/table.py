@@ -8,7 +8,6 @@ import tyro
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
-from tankq.experiments.runs.names import split_step
 
 HEADER_END = ",q,visits"
 
@@ -18,7 +17,7 @@ class Flags:
     """Write a lookup table as CSV: each feature's level, the action, Q and the number of visits."""
 
     run: tyro.conf.Positional[Path]
-    """A run made by `tankq train --preset table`, or RUN@N."""
+    """A run made by `tankq train --preset table`."""
     out: Path | None = None
     """The .csv file. By default, table.csv in the run's folder."""
     min_visits: int = 1
@@ -28,9 +27,7 @@ class Flags:
 def main(arguments: list[str]) -> None:
     flags = parse(Flags, "table", arguments)
     check_range("--min-visits", flags.min_visits, 0, 10**12, whole=True)
-    name, step = split_step(str(flags.run))
-    folder = Path(name) if Path(name).is_dir() else Path(name).parent
-    file = flags.out or folder / ("table.csv" if step is None else f"table-{step}.csv")
+    file = flags.out or (flags.run if flags.run.is_dir() else flags.run.parent) / "table.csv"
     if file.suffix.lower() != ".csv" or file.is_dir():
         raise TankqError(f"Cannot write a table to {file}: give a file name that ends in .csv.")
     if file.exists() and not _is_replaceable(file):

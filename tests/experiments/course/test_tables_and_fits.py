@@ -96,6 +96,7 @@ def test_bad_input_changes_nothing(table, fitted, tmp_path, capsys):
         (["table", fitted], "not a table"),
         (["table", table, "--out", table / "metrics.csv"], "not a lookup table"),
         (["fit", fitted, "--out", out], "not a table"),
+        (["fit", f"{table}@1000", "--out", out], "a snapshot"),
         (["fit", table, "--out", fitted], "in use"),
         (["fit", table, "--out", out, "--epochs", 0], "epochs is 0"),
         (["fit", table, "--out", out, "--preset", "table"], "another preset"),

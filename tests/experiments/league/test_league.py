@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tankq.experiments.evaluation.estimates import estimates, mean_estimate
+from tankq.experiments.evaluation.estimates import Estimate, estimates, mean_estimate
 from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.league.entrants import find_entrants
 from tankq.experiments.league.figure import plot_league
 from tankq.experiments.league.pairings import Rules
 from tankq.experiments.league.running import League
-from tankq.experiments.league.standings import ranking
+from tankq.experiments.league.standings import Result, ranking
 from tankq.experiments.plots.figures import render
+from tankq.experiments.runs.csv_files import rows_csv
 
 BOTS = """
 import os, sys, time
@@ -112,11 +113,12 @@ def test_a_broken_entry_is_named_and_counts_for_nobody(play, name, cause):
     assert league.results() == play("bots.py:gunner", "circler")[0].results()
 
 
-def test_names_stay_text(cli, play):
-    name = "=$^^[bold]$.py"
-    Path(name).write_text("def bot(sight): pass")
-    results = play(name + ":bot", "circler")[0].results()
-    assert render(plot_league(ranking(results, {}), results), "png")  # as maths, it could not be drawn
+def test_names_stay_text():
+    names, result = ("=$^^[bold]$", "ren\udce9"), Result(Estimate(0.6, 0.5, 0.7, 34), 20, 15, 35, "sim")
+    results = {names[0]: {names[1]: result}, names[1]: {names[0]: result.reversed()}}
+    rows = ranking(results, {})
+    assert render(plot_league(rows, results), "png")  # as maths, the first could not be drawn
+    assert [line.split(b",")[1] for line in rows_csv(rows).splitlines()[1:]] == [b"'=$^^[bold]$", b"ren?"]
 
 
 def test_bad_input_gets_one_line_and_writes_nothing(cli, tmp_path):

@@ -235,6 +235,7 @@ def test_ctrl_c_saves_and_leaves_no_worker(swept):
         ("--features distance distnace", "did you mean 'distance'"),
         ("--env CartPole-v1 Pendulum-v1", "continuous"),
         ("--seed 1 2", "seeds"),
+        ("--rounds 100 200", "--train-rounds"),
         ("--hidden 1 2 --seeds 1500", "3,000 runs"),
         ("--hidden 1 --workers 0", "--workers is 0"),
         ("--hidden 1 --against nobody", "nobody"),
