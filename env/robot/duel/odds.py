@@ -17,7 +17,7 @@ def win_odds(duel: Duel, energy: float, enemy_energy: float) -> tuple[float, flo
     """The chance of winning the round, and what one more unit of lead would add to it."""
     total = max(energy, 0.0) + max(enemy_energy, 0.0)
     spread = SPREAD * math.sqrt(total) + 0.3
-    lead = energy - enemy_energy + DRIFT * total * (hit_rate(duel.ours) - hit_rate(duel.theirs))
+    lead = energy - enemy_energy + DRIFT * total * duel.edge
     chance = 1 / (1 + math.exp(-lead / spread))
     return chance, chance * (1 - chance) / spread
 

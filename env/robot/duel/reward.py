@@ -43,7 +43,7 @@ def _worth(duel: Duel, standing: Standing, undone: float) -> float:
     energy = standing.energy - duel.gun.loaded - taken + ENERGY_RETURN * our_power
     enemy_energy = standing.enemy_energy - dealt + ENERGY_RETURN * its_power
     chance, _ = win_odds(duel, energy, enemy_energy)
-    result = float(standing.outcome) if standing.over else 2 * chance - 1
+    result = float(standing.outcome) if standing.over and undone == 0 else 2 * chance - 1
     weights = duel.weights
     points = weights.dealt * (standing.dealt + dealt) - weights.taken * (standing.taken + taken)
     return (points + weights.lead * (energy - enemy_energy)) / ENERGY_UNIT + weights.result * result

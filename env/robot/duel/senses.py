@@ -12,6 +12,7 @@ from tankq.env.robot.duel.barrage import (
     find_shot,
     follow_blanks,
     forget_spent,
+    hit_rate,
     note_meeting,
     note_motion,
     prepare_shot,
@@ -35,6 +36,7 @@ def start_round(duel: Duel, tank: Tank) -> None:
     clear(duel.ours.volley)
     clear(duel.theirs.volley)
     plan_to_stand(duel.plans)
+    duel.edge = hit_rate(duel.ours) - hit_rate(duel.theirs)
     duel.gun.loaded, duel.choice.way, duel.worth = 0.0, 1.0, math.nan
 
 

@@ -42,6 +42,7 @@ class Duel(Record):
     weights: Weights
     style: Style
     worth: float  # of the round, at the last reward
+    edge: float  # our hit rate less the enemy's, as the round began
     choice: Choice
     senses: Senses
     gun: Gun
