@@ -175,7 +175,17 @@ _OTHER_NETWORKS = {
     "replay_steps": 6,
     "target_every": 250,
 }
-_DESIGNS: dict[str, dict[str, Any]] = {"duel": {"gamma": 0.8, "normalise": True}}  # for their networks
+_DESIGNS: dict[str, dict[str, Any]] = {
+    "duel": {
+        "gamma": 0.8,
+        "normalise": True,
+        "epsilon": 0.4,
+        "final_epsilon": 0.2,
+        "learning_rate": 0.15,
+        "replay": 60_000,
+        "replay_updates": 4,
+    }
+}  # for their networks
 # A few features leave much of a state unseen, and then one-step targets mislead more the longer a run is.
 _OTHER_DESIGNS = {"trace_decay": 0.9}
 _KINDS = "algorithm", "q_function", "rule", "output_activation"  # on which other defaults depend

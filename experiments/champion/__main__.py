@@ -2,8 +2,10 @@
 
 import sys
 
-from tankq.agent.agent import Agent
+from tankq.experiments.champion import champion_bytes
 from tankq.experiments.runs.names import CHAMPION_FILE
 
 if __name__ == "__main__":
-    Agent.load(sys.argv[1]).frozen().save(CHAMPION_FILE)
+    if len(sys.argv) != 2:
+        sys.exit("usage: python -m tankq.experiments.champion RUN")
+    CHAMPION_FILE.write_bytes(champion_bytes(sys.argv[1]))

@@ -9,7 +9,6 @@ from tankq.agent.settings import MAX_STEPS, Settings, default_settings, inherite
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import (
     BATTLE_SETTINGS,
-    REWARD_SETTINGS,
     Config,
     checked_settings,
     read_settings,
@@ -19,10 +18,12 @@ from tankq.experiments.runs.names import expand_home, split_names
 from tankq.experiments.runs.saved import config_of, header_of, saved_code, trusted_settings
 from tankq.experiments.runs.trust import code_in, remember, require_trust
 
-DEFAULT_DESIGN = ""  # of a battle that says nothing of its tank; "" is the one that `actions` names
-DESIGN_DEFAULTS: dict[str, dict[str, Any]] = {}  # by built-in design: settings that suit it better
+DEFAULT_DESIGN = "duel"  # of a battle that says nothing of its tank
+DESIGN_DEFAULTS: dict[str, dict[str, Any]] = {  # by built-in design: the task that suits it
+    "duel": {"opponent": ("samples", "rivals", "variants", "strangers", "challengers"), "steps": 1_000_000}
+}
 # Whoever gives one of these, a preset or a table means the tank that they were made for.
-TACTICAL_SETTINGS = {"actions", "features", *REWARD_SETTINGS}
+TACTICAL_SETTINGS = {"actions", "features"}
 # What a run takes over from the one that it starts from, besides the learner's settings.
 INHERITED_TASK = ("env", "env_kwargs", "self_every", *BATTLE_SETTINGS)
 

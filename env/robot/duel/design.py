@@ -1,6 +1,6 @@
 """The duel robot's parts, put together."""
 
-from tankq.env.robot.duel.features import FEATURES, observe
+from tankq.env.robot.duel.features import FEATURES, RANGES, observe
 from tankq.env.robot.duel.marks import marks
 from tankq.env.robot.duel.orders import BRANCHES, begin, give_orders
 from tankq.env.robot.duel.plans import TICKS
@@ -15,7 +15,9 @@ DUEL = Robot(
     start_battle,
     start_round,
     sense,
-    DesignInfo("duel", TICKS, FEATURES, BRANCHES),
+    DesignInfo(
+        "duel", TICKS, FEATURES, BRANCHES, ranges=tuple(RANGES.get(name, (-1, 1)) for name in FEATURES)
+    ),
     observe,
     begin,
     reward,

@@ -23,6 +23,7 @@ OF_THE_BATTLE = (
 )
 OF_EACH_MOVE = ("regret", "danger", "exposure", "retreat", "pace")
 FEATURES = (*OF_THE_BATTLE, *(f"{name}_{move}" for name in OF_EACH_MOVE for move in range(MOVES)))
+RANGES = {"distance": (150, 750), "energy": (0, 120), "enemy_energy": (0, 120), "win_chance": (0, 1)}
 FIRST_OF_MOVES = len(OF_THE_BATTLE)
 
 

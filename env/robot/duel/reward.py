@@ -11,7 +11,7 @@ from tankq.env.robot.interface import Standing
 from tankq.env.robot.reward import ENERGY_UNIT
 from tankq.env.rules import ENERGY_RETURN, bullet_damage
 
-DEFAULT_WEIGHTS = {"lead": 0.13, "dealt": 0.3, "taken": 0.75, "result": 3.4, "luck": 0.2}
+DEFAULT_WEIGHTS = {"lead": 0.13, "dealt": 0.3, "taken": 0.75, "result": 3.4, "luck": 0.0}
 
 
 @kernel
