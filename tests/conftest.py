@@ -11,6 +11,7 @@ import pytest
 from tankq.core.errors import TankqError
 from tankq.env.robocode.installation import Installation
 from tankq.experiments.cli import BAD_INPUT, main
+from tankq.experiments.runs import defaults
 from tankq.experiments.runs import trust
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -67,7 +68,8 @@ def trust_record(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
-    """The command line, in an empty folder."""
+    """The command line, in an empty folder. Its default design is the quickest to play, not `duel`."""
+    monkeypatch.setattr(defaults, "DEFAULT_DESIGN", "")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     return CommandLine(capsys)

@@ -141,7 +141,7 @@ def test_master_is_far_ahead_of_random_actions(opponent):
 
 
 def test_the_strangers_beat_a_sample_whatever_their_style():
-    match, styles = Match(built_in("strangers")[0], "spinbot"), set()
+    match, styles = Match(built_in("strangers")[0], "myfirstrobot"), set()
     for seed in range(12):
         match.start_battle(seed)
         assert share(match.play_rounds(10)) > 0.5

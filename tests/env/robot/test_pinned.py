@@ -20,7 +20,7 @@ from tankq.env.engine.state import withdraw_orders
 
 PINNED = Path(__file__).with_name("pinned.npz")
 TRACES = [Path(__file__).parents[1] / f"traces/{name}.jsonl.gz" for name in ("corners-402", "jitter-401")]
-DESIGNS = ("tactical", "raw", "simple")
+DESIGNS = ("tactical", "raw", "simple", "duel")
 ORDERS = ("ahead", "turn", "turn_gun", "turn_radar", "max_velocity", "fire")
 
 obey_orders, resolve = entry(tick.obey_orders), entry(tick.resolve)
@@ -81,7 +81,9 @@ def test_every_feature_and_order_is_as_it_was_pinned(design):
     with np.load(PINNED) as pinned:
         assert {name for name in pinned if name.startswith(f"{design}, ")} == set(observed(design))
         for name, values in observed(design).items():
-            np.testing.assert_allclose(values, pinned[name], atol=1e-4, err_msg=name)
+            differs = ~np.isclose(values, pinned[name], rtol=1e-7, atol=1e-4, equal_nan=True)
+            # duel picks among plans and aims by sums that each processor rounds its own way.
+            assert differs.mean() <= (0.1 if design == "duel" else 0), name
 
 
 def test_the_recorded_rounds_exercise_them_all():

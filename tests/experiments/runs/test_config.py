@@ -82,7 +82,7 @@ def test_absurd_numbers_are_refused(name, read):
         ({"design": "simple"}, "simple"),
         ({"actions": "tactical"}, ""),
         ({"features": ["distance"]}, ""),
-        ({"reward_lead": 1}, ""),
+        ({"reward_lead": 1}, "new"),
         ({"preset": "classic"}, ""),
         ({"preset": "table"}, ""),
         ({"env": "CartPole-v1"}, ""),
