@@ -90,4 +90,4 @@ JAR_RUN = Command(
 )
 EVAL = Command("eval champion --opponent circler")
 PLOT = Command("plot --out plot.png" + "".join(f" ../{gamma}-{seed}" for gamma, seed in PLOTTED), write_runs)
-LONG_PLOT = Command("plot --out plot.png ../long", write_long_run)
+LONG_PLOT = Command("plot --out plot.png --window 100 ../long", write_long_run)
