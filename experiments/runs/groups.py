@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tankq.agent.settings import PRESETS, default_settings
+from tankq.agent.settings import PRESETS
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import Config, read_toml
+from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 
 Groups: TypeAlias = dict[str, list[Run]]
@@ -102,4 +103,4 @@ def _preset_of(config: Config) -> str:
 
 
 def _usual(config: Config, preset: str) -> Config:
-    return Config().changed(default_settings({"preset": preset}, config.is_battle))
+    return configure({"preset": preset} | ({} if config.is_battle else {"env": config.env}))

@@ -31,7 +31,7 @@ def test_baselines_are_what_those_players_score(evaluate):
     flags = ("--opponent", "circler", "--rounds", 20, "--seed", 3)
     (row,) = evaluate("champion", *flags)
     for label, player in (("random", "random"), ("best_fixed", f"fixed:{row['best_fixed_action']}")):
-        (own,) = evaluate(player, *flags)
+        (own,) = evaluate(player, *flags, "--design", "duel")
         assert (own["win_rate"], own["score_share"]) == (
             row[f"{label}_win_rate"],
             row[f"{label}_score_share"],

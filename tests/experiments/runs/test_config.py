@@ -37,7 +37,9 @@ def test_a_written_config_reads_back_the_same(preset, read):
     ],
 )
 def test_untidy_files_read_as_the_clean_one(content, read):
-    assert read(content) == Config(hidden=8, learning_rate=0.05, rule="momentum", opponent=("walls",))
+    assert read(content) == configure(
+        {"hidden": 8, "learning_rate": 0.05, "rule": "momentum", "opponent": "walls"}
+    )
 
 
 def test_a_file_can_build_on_a_preset(read):

@@ -25,7 +25,7 @@ from tankq.experiments.training import loop as training
 from tankq.experiments.training import monitors
 from tankq.experiments.training.loop import RESUMABLE_CHANGES, Training
 
-QUICK = ("--opponent", "guesser", "--eval-rounds", 2)
+QUICK = ("--actions", "tactical", "--opponent", "guesser", "--eval-rounds", 2)
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send these signals to a process")
 
 
