@@ -20,7 +20,7 @@ from tankq.experiments.runs.trust import code_in, remember, require_trust
 
 DEFAULT_DESIGN = "duel"  # of a battle that says nothing of its tank
 DESIGN_DEFAULTS: dict[str, dict[str, Any]] = {  # by built-in design: the task that suits it
-    "duel": {"opponent": ("samples", "rivals", "variants", "strangers", "challengers"), "steps": 1_000_000}
+    "duel": {"opponent": ("samples", "rivals", "variants", "strangers", "challengers"), "steps": 700_000}
 }
 # Whoever gives one of these, a preset or a table means the tank that they were made for.
 TACTICAL_SETTINGS = {"actions", "features"}
