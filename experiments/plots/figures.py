@@ -21,7 +21,7 @@ from tankq.experiments.runs.signature import SIGNATURE, may_replace
 Style: TypeAlias = dict[str, Any]
 
 SIGNATURE_FIELDS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#222222")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c564b")
 INK = "#1a1a1a"
 WIDTH, LEGEND_LINE_HEIGHT = 12.8, 0.26  # inches
 LEGEND_CHARACTERS, MAX_LABEL_CHARACTERS = 130, 360

@@ -22,7 +22,7 @@ from tankq.experiments.plots.panels import ROUND_STEPS
 
 CELLS, STATES_PER_CELL, STATES_DOTTED = 36, 32, 400
 STEPS_PLAYED, EPSILON = 3000, 0.1  # to find states that a network really meets
-OPTION_COLOURS = (*COLOURS[:-1], "#f0e442", "#8c564b", "#9acd32", "#777777", "#222222")
+OPTION_COLOURS = (*COLOURS, "#f0e442", "#9acd32", "#777777", "#222222")
 CELL_TEXT: Style = {"ha": "center", "va": "center", "fontsize": 12}
 CELL_TEXT["bbox"] = {"boxstyle": "round,pad=0.2", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
 UNVISITED = "#f0f0f0"
