@@ -11,8 +11,7 @@ import pytest
 from tankq.core.errors import TankqError
 from tankq.env.robocode.installation import Installation
 from tankq.experiments.cli import BAD_INPUT, main
-from tankq.experiments.runs import defaults
-from tankq.experiments.runs import trust
+from tankq.experiments.runs import defaults, trust
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

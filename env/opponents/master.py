@@ -7,11 +7,12 @@ import numpy as np
 from tankq.core.jit import kernel
 from tankq.core.rng import Rng
 from tankq.env.engine.state import Tank
+from tankq.env.opponents.rivals import POINT_BLANK
 from tankq.env.robot.duel.experts import DANGER, GUN, Prior, appoint
 from tankq.env.robot.duel.forecast import Source
 from tankq.env.robot.duel.marks import marks
 from tankq.env.robot.duel.odds import shot_chance, win_odds
-from tankq.env.robot.duel.orders import POWERS, give_orders, hold
+from tankq.env.robot.duel.orders import COVERS, POWERS, give_orders, hold
 from tankq.env.robot.duel.plans import TICKS, loss
 from tankq.env.robot.duel.senses import sense, start_round
 from tankq.env.robot.duel.state import Duel, start_battle
@@ -20,7 +21,8 @@ from tankq.env.robot.senses.tracking import enemy_motion
 from tankq.env.rules import MAX_POWER, bullet_damage, firing_heat
 
 WIN_POINTS = 68.0  # survival, and the usual bonus for the kill
-POINT_BLANK = 150.0
+DAMAGE_POINTS = 0.25  # for a tank that is ahead, a point of its own moves its share little
+SHADOW_POINTS = 0.1  # what any bullet is worth
 
 
 @kernel
@@ -35,11 +37,11 @@ def master_orders(duel: Duel, tank: Tank, rng: Rng) -> None:
 def _best_power(duel: Duel, tank: Tank) -> float:
     """The one that should earn the most points a tick, by damage and by the odds of winning."""
     _, lead_worth = win_odds(duel, tank.energy, duel.senses.enemy_energy)
-    best, highest, price = 0.0, 0.0, duel.style.spread * WIN_POINTS * lead_worth + duel.style.base
+    best, highest, price = 0.0, 0.0, WIN_POINTS * lead_worth
     for power in POWERS:
         chance = shot_chance(duel, power)
-        points = price * (chance * loss(power) - power) + duel.style.greed * chance * bullet_damage(power)
-        rate = (points + duel.style.drift) / firing_heat(power)
+        points = price * (chance * loss(power) - power) + DAMAGE_POINTS * chance * bullet_damage(power)
+        rate = (points + SHADOW_POINTS) / firing_heat(power)
         if power > 0 and rate > highest:
             best, highest = power, rate
     return best
@@ -54,7 +56,7 @@ def _steady_power(duel: Duel, tank: Tank) -> float:
 
 def _start_master(duel: Duel, generator: np.random.Generator) -> None:
     start_battle(duel, generator)
-    duel.style.cover, duel.style.greed, duel.style.spread, duel.style.drift = 1.3, 0.25, 1.0, 0.1
+    duel.style.cover = COVERS[1]
 
 
 def _start_challenger(duel: Duel, generator: np.random.Generator) -> None:
@@ -73,7 +75,7 @@ def _start_challenger(duel: Duel, generator: np.random.Generator) -> None:
     _start_master(duel, generator)
     appoint(duel.ours.forecaster, some(GUN), generator.uniform(0.02, 0.1))
     appoint(duel.theirs.forecaster, some(DANGER), generator.uniform(0.02, 0.1))
-    duel.ours.forecaster.tile_rate = 0
+    duel.ours.forecaster.habit_rate = 0
     duel.plans.discounts[1:] = generator.uniform(0, 0.8), 0
     duel.plans.route.range, duel.plans.route.retreat = (
         generator.uniform(400, 650),

@@ -75,7 +75,7 @@ class Task:
     reward_own: float | None = within(None, -1000, 1000)
     """The weight of a design's own reward function."""
     reward_luck: float | None = within(None, -1000, 1000)
-    """With the design `duel`: the share of a bullet's real outcome, beyond its expected worth, that counts."""
+    """With `duel`: the share of a bullet's real outcome, beyond its expected worth, that counts."""
     report_every: int = within(0, 0, MAX_STEPS)
     """Add a row of metrics at every multiple of this many steps, besides those at 1, 2 and 5 times
     each power of ten. 0 is off."""

@@ -13,8 +13,9 @@ from tankq.env.engine.state import Arena
 from tankq.env.geometry import clamp, length
 from tankq.env.robot.duel.cases import remember
 from tankq.env.robot.duel.forecast import Forecaster, Shot, Source
+from tankq.env.robot.duel.profiles import fill
 from tankq.env.robot.duel.traits import TRAIT_LEVELS, Trait
-from tankq.env.robot.duel.waves import Wave, arrival, exposure, factor_at, fill, launch
+from tankq.env.robot.duel.waves import Wave, arrival, exposure, factor_at, launch
 from tankq.env.robot.senses.state import Motion
 from tankq.env.robot.senses.waves import meeting_place
 from tankq.env.rules import HALF_TANK, MAX_SPEED, bullet_damage

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from tankq.core.jit import kernel, vector_kernel
 from tankq.core.state import Array, Record
+from tankq.env.robot.duel.profiles import add_point, fill, single
 from tankq.env.robot.duel.traits import TRAIT_COUNT
-from tankq.env.robot.duel.waves import Wave, add_point, fill, single
+from tankq.env.robot.duel.waves import Wave
 
 CAPACITY = 8192
 NEIGHBOURS = 64

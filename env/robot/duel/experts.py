@@ -8,22 +8,24 @@ from tankq.env.robot.duel.forecast import Forecaster, Source
 from tankq.env.robot.duel.traits import Trait
 
 Weights = Mapping[Trait, float]
-T = Trait
-BASIC = {T.FLIGHT: 3, T.LATERAL: 4, T.ACCELERATION: 2}
+# How much a difference in each trait counts, for ever finer measures of likeness.
+BASIC = {Trait.FLIGHT: 3, Trait.LATERAL: 4, Trait.ACCELERATION: 2}
 USUAL = {
-    T.FLIGHT: 4,
-    T.LATERAL: 4,
-    T.ACCELERATION: 2,
-    T.AHEAD: 4,
-    T.BEHIND: 1.5,
-    T.SINCE_BRAKING: 2,
-    T.ADVANCING: 1.5,
+    Trait.FLIGHT: 4,
+    Trait.LATERAL: 4,
+    Trait.ACCELERATION: 2,
+    Trait.AHEAD: 4,
+    Trait.BEHIND: 1.5,
+    Trait.SINCE_BRAKING: 2,
+    Trait.ADVANCING: 1.5,
 }
-RICH = USUAL | {T.SINCE_REVERSAL: 2, T.SHORT_RUN: 2, T.LONG_RUN: 1.5, T.SPEED: 1}
-SURFING = RICH | {T.WAVE_PLACE: 3, T.WAVE_URGENCY: 1.5, T.LAST_FACTOR: 1}
+RICH = USUAL | {Trait.SINCE_REVERSAL: 2, Trait.SHORT_RUN: 2, Trait.LONG_RUN: 1.5, Trait.SPEED: 1}
+SURFING = RICH | {Trait.WAVE_PLACE: 3, Trait.WAVE_URGENCY: 1.5, Trait.LAST_FACTOR: 1}
 
 
 class Prior(NamedTuple):
+    """An `Expert` and its `Likeness`, before it has learned."""
+
     source: Source
     trust: float
     weights: Weights = MappingProxyType({})
@@ -38,8 +40,8 @@ GUN = (
     Prior(Source.HEAD_ON, 0.0),
     Prior(Source.CIRCULAR, 0.1),
     Prior(Source.REACH, 1.5, blur=0.04),
-    Prior(Source.VISITS, 0.8, RICH | {T.SINCE_SHOT: 1}, 0.5, 2, by_reach=True),
-    Prior(Source.VISITS, 0.3, SURFING | {T.SINCE_SHOT: 4}, 4, 2),
+    Prior(Source.VISITS, 0.8, RICH | {Trait.SINCE_SHOT: 1}, 0.5, 2, by_reach=True),
+    Prior(Source.VISITS, 0.3, SURFING | {Trait.SINCE_SHOT: 4}, 4, 2),
     Prior(Source.DODGES, 0.4, SURFING, 1, 2, by_reach=True),
     Prior(Source.DODGES, 0.2, USUAL, 25, 2, by_reach=True),
     Prior(Source.DODGES, 0.1, BASIC, 50, 1),
@@ -58,7 +60,7 @@ DANGER = (
     Prior(Source.BULLETS, 0.4, RICH, 3, 2, by_reach=True),
     Prior(Source.VISITS, 0.15, RICH, 0, 1, by_reach=True, peaked=True),
     Prior(Source.VISITS, 0.15, USUAL, 0, 1, peaked=True),
-    Prior(Source.VISITS, 0.1, USUAL | {T.SINCE_SHOT: 2}, 6, 2, peaked=True),
+    Prior(Source.VISITS, 0.1, USUAL | {Trait.SINCE_SHOT: 2}, 6, 2, peaked=True),
     Prior(Source.DODGES, 0.1, RICH, 5, 2, by_reach=True, peaked=True),
     Prior(Source.DODGES, 0.1, USUAL, 30, 2, peaked=True),
 )

@@ -12,15 +12,30 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from tankq.core.jit import kernel, vector_kernel
+from tankq.core.jit import kernel
 from tankq.core.state import Array, Record
 from tankq.env.robot.duel.cases import Cases, Likeness, Search, recall
+from tankq.env.robot.duel.profiles import (
+    BINS,
+    add_point,
+    add_scaled,
+    add_span,
+    blur,
+    fill,
+    peak_height,
+    product,
+    rescale,
+    single,
+    stress_peak,
+    take_roots,
+)
 from tankq.env.robot.duel.traits import TRAIT_COUNT, TRAIT_LEVELS
-from tankq.env.robot.duel.waves import BINS, Wave, add_point, add_span, blur, fill, rescale, single
+from tankq.env.robot.duel.waves import Wave
 
 MAX_EXPERTS = 14
 KNOTS = 5
-MEMORY = 0.999
+HABIT_DECAY = 0.003
+MEMORY = 0.999  # of an expert's gradients
 
 
 class Source(IntEnum):
@@ -51,9 +66,9 @@ class Forecaster(Record):
     experts: Annotated[Sequence[Expert], MAX_EXPERTS]
     expert_count: int
     learning_rate: float
-    tile_rate: float
-    tile_decay: float
-    tiles: Annotated[NDArray[np.float32], TRAIT_COUNT * KNOTS, BINS]
+    # Besides the experts: a profile at a few knots along each trait, learned by the same gradient.
+    habit_rate: float
+    habits: Annotated[NDArray[np.float32], TRAIT_COUNT * KNOTS, BINS]
     cases: Annotated[Sequence[Cases], CASE_SOURCES]
     search: Search
     seen: Annotated[NDArray[np.float32], BINS]  # working space
@@ -85,14 +100,13 @@ def forecast(forecaster: Forecaster, shot: Shot) -> None:
     for index in range(forecaster.expert_count):
         expert = forecaster.experts[index]
         _consult(forecaster, expert, shot, shot.opinions[index])
-        _add_scaled(shot.chances, shot.opinions[index], expert.trust)
-    if forecaster.tile_rate > 0:
+        add_scaled(shot.chances, shot.opinions[index], expert.trust)
+    if forecaster.habit_rate > 0:
         for trait in range(TRAIT_COUNT):
-            place = shot.wave.traits[trait] * ((KNOTS - 1.001) / TRAIT_LEVELS)
-            left = int(place)
-            _add_scaled(shot.chances, forecaster.tiles[trait * KNOTS + left], left + 1 - place)
-            _add_scaled(shot.chances, forecaster.tiles[trait * KNOTS + left + 1], place - left)
-    highest = _highest(shot.chances)
+            row, onward = _habit_row(shot.wave, trait)
+            add_scaled(shot.chances, forecaster.habits[row], 1 - onward)
+            add_scaled(shot.chances, forecaster.habits[row + 1], onward)
+    highest = peak_height(shot.chances)
     for place in range(BINS):
         shot.chances[place] = np.exp(max(shot.chances[place] - single(highest), single(-30)))
     rescale(shot.chances, 1.0)
@@ -120,46 +134,10 @@ def _consult(forecaster: Forecaster, expert: Expert, shot: Shot, opinion: Array)
         add_point(opinion, 0.0 if expert.source == Source.HEAD_ON else aim, 1.0)
     blur(opinion, expert.blur)
     if expert.peaked:
-        _stress_peak(opinion)
+        stress_peak(opinion)
     else:
         rescale(opinion, BINS)
-        _take_roots(opinion)
-
-
-@vector_kernel
-def _take_roots(profile: Array) -> None:
-    for place in range(BINS):
-        profile[place] = np.sqrt(profile[place])
-
-
-@vector_kernel
-def _stress_peak(profile: Array) -> None:
-    scale = single(1 / _highest(profile))
-    for place in range(BINS):
-        share = scale * profile[place]
-        profile[place] = single(2) * share * share
-
-
-@vector_kernel
-def _highest(profile: Array) -> float:
-    highest = profile[0]
-    for place in range(BINS):
-        highest = max(highest, profile[place])
-    return float(highest)
-
-
-@vector_kernel
-def _add_scaled(total: Array, profile: Array, weight: float) -> None:
-    for place in range(BINS):
-        total[place] += single(weight) * profile[place]
-
-
-@vector_kernel
-def _product(first: Array, second: Array) -> float:
-    total = single(0)
-    for place in range(BINS):
-        total += first[place] * second[place]
-    return float(total)
+        take_roots(opinion)
 
 
 @kernel
@@ -186,21 +164,23 @@ def learn_miss(forecaster: Forecaster, shot: Shot) -> None:
 def _learn(forecaster: Forecaster, shot: Shot) -> None:
     error = forecaster.seen
     rescale(error, 1.0)
-    _add_scaled(error, shot.chances, -1.0)
+    add_scaled(error, shot.chances, -1.0)
     for index in range(forecaster.expert_count):
-        expert, gradient = forecaster.experts[index], _product(error, shot.opinions[index])
+        expert, gradient = forecaster.experts[index], product(error, shot.opinions[index])
         expert.surprise = MEMORY * expert.surprise + gradient * gradient
         expert.trust += forecaster.learning_rate * gradient / math.sqrt(expert.surprise + 1)
-    if forecaster.tile_rate > 0:
+    if forecaster.habit_rate > 0:
         blur(error, 0.06)
         for row in range(TRAIT_COUNT * KNOTS):
-            _add_scaled(forecaster.tiles[row], forecaster.tiles[row], -forecaster.tile_decay)
+            add_scaled(forecaster.habits[row], forecaster.habits[row], -HABIT_DECAY)
         for trait in range(TRAIT_COUNT):
-            place = shot.wave.traits[trait] * ((KNOTS - 1.001) / TRAIT_LEVELS)
-            left = int(place)
-            _add_scaled(
-                forecaster.tiles[trait * KNOTS + left], error, forecaster.tile_rate * (left + 1 - place)
-            )
-            _add_scaled(
-                forecaster.tiles[trait * KNOTS + left + 1], error, forecaster.tile_rate * (place - left)
-            )
+            row, onward = _habit_row(shot.wave, trait)
+            add_scaled(forecaster.habits[row], error, forecaster.habit_rate * (1 - onward))
+            add_scaled(forecaster.habits[row + 1], error, forecaster.habit_rate * onward)
+
+
+@kernel
+def _habit_row(wave: Wave, trait: int) -> tuple[int, float]:
+    """The knot below the trait's value, and how far on to the next one that is."""
+    place = wave.traits[trait] * ((KNOTS - 1.001) / TRAIT_LEVELS)
+    return trait * KNOTS + int(place), place - int(place)

@@ -13,8 +13,9 @@ from tankq.env.geometry import clamp, clip, relative
 from tankq.env.robot.duel.barrage import MAX_SHOTS, Barrage, add_shot, calibration, prepare_shot
 from tankq.env.robot.duel.forecast import Shot, accumulate, forecast
 from tankq.env.robot.duel.plans import LOOKAHEAD, MAX_PLANS, Plans, loss
+from tankq.env.robot.duel.profiles import BINS, bin_factor, share_between
 from tankq.env.robot.duel.shadows import cast_shadow, crossing_time, seen_from
-from tankq.env.robot.duel.waves import BINS, bin_factor, direction_of, share_between
+from tankq.env.robot.duel.waves import direction_of
 from tankq.env.robot.senses.state import Motion
 from tankq.env.rules import MAX_GUN_TURN, MAX_SPEED, body_turn_limit, next_velocity
 

@@ -9,9 +9,9 @@ from tankq.env.engine.state import Tank
 from tankq.env.robot.duel.barrage import MAX_SHOTS, Volley
 from tankq.env.robot.duel.forecast import Shot
 from tankq.env.robot.duel.plans import MOVES
+from tankq.env.robot.duel.profiles import BINS, bin_factor
 from tankq.env.robot.duel.route import place_on
 from tankq.env.robot.duel.state import Duel
-from tankq.env.robot.duel.waves import BINS, bin_factor
 from tankq.env.view.marks import Arc, Mark, Path
 
 FACTORS = np.array([bin_factor(place) for place in range(BINS)])

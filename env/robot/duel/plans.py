@@ -17,8 +17,9 @@ from tankq.env.engine.state import Tank
 from tankq.env.geometry import clamp, length
 from tankq.env.robot.duel.barrage import MAX_SHOTS, Barrage
 from tankq.env.robot.duel.forecast import Shot
+from tankq.env.robot.duel.profiles import share_between
 from tankq.env.robot.duel.route import HERE, PLACES, SPACING, Route, lay_route, place_on
-from tankq.env.robot.duel.waves import arrival, exposure, share_between
+from tankq.env.robot.duel.waves import arrival, exposure
 from tankq.env.robot.senses.state import Motion
 from tankq.env.rules import ENERGY_RETURN, MAX_SPEED, bullet_damage
 

@@ -6,7 +6,8 @@ from tankq.core.jit import kernel
 from tankq.env.geometry import length
 from tankq.env.robot.duel.barrage import MAX_SHOTS, Volley
 from tankq.env.robot.duel.forecast import Shot, accumulate
-from tankq.env.robot.duel.waves import BINS_PER_FACTOR, Wave, add_span, bin_place, factor_at, fill
+from tankq.env.robot.duel.profiles import BINS_PER_FACTOR, add_span, bin_place, fill
+from tankq.env.robot.duel.waves import Wave, factor_at
 
 LONGEST_FLIGHT = 120  # ticks
 

@@ -31,11 +31,7 @@ class Style(Record):
     """How a scripted robot on these senses shoots."""
 
     cover: float
-    power: float  # 0 weighs each power's worth
-    greed: float
-    spread: float
-    drift: float
-    base: float
+    power: float  # its usual one, or 0 to weigh each power's worth
 
 
 class Duel(Record):
@@ -58,4 +54,4 @@ def start_battle(duel: Duel, generator: np.random.Generator) -> None:
     duel.ours.power = duel.theirs.power = 1.95
     appoint(duel.ours.forecaster, GUN, 0.08)
     appoint(duel.theirs.forecaster, DANGER, 0.12)
-    duel.ours.forecaster.tile_rate, duel.ours.forecaster.tile_decay = 0.02, 0.003
+    duel.ours.forecaster.habit_rate = 0.02  # too few enemy bullets are seen for habits of theirs

@@ -1,4 +1,4 @@
-"""Waves, and profiles across them.
+"""Waves: the circles on which bullets must lie.
 
 A place on a wave is a guess factor: the sine of its angle from the target's first position, as a share of the
 largest that a tank can reach. 1 is as far as the target can get by carrying on, and −1 as far the other way.
@@ -10,17 +10,12 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from tankq.core.jit import kernel, vector_kernel
-from tankq.core.state import Array, Record
+from tankq.core.jit import kernel
+from tankq.core.state import Record
 from tankq.env.geometry import clamp, length
 from tankq.env.robot.duel.traits import TRAIT_COUNT
 from tankq.env.robot.senses.state import Motion
 from tankq.env.rules import HALF_TANK, MAX_SPEED, bullet_speed
-
-BINS = 96
-SPAN = 1.2  # the guess factor at either end of a profile
-BINS_PER_FACTOR = BINS / (2 * SPAN)
-single = np.float32
 
 
 class Wave(Record):
@@ -90,74 +85,3 @@ def exposure(wave: Wave, x: float, y: float, dx: float, dy: float) -> tuple[floa
     half_width = half_side * scale * max(east * wave.east + north * wave.north, 0.5) / abs(wave.escape)
     centre = factor_along(wave, east, north)
     return centre - half_width, centre + half_width
-
-
-@kernel
-def bin_place(factor: float) -> float:
-    """Where a guess factor is along a profile: bin n runs from n to n + 1."""
-    return clamp((factor + SPAN) * BINS_PER_FACTOR, 0.0, BINS - 1e-6)
-
-
-@kernel
-def bin_factor(place: int) -> float:
-    return (place + 0.5) / BINS_PER_FACTOR - SPAN
-
-
-@kernel
-def add_point(profile: Array, factor: float, weight: float) -> None:
-    """Share a weight between the two bins nearest a guess factor."""
-    place = clamp(bin_place(factor) - 0.5, 0.0, BINS - 1.001)
-    left = int(place)
-    profile[left] += weight * (left + 1 - place)
-    profile[left + 1] += weight * (place - left)
-
-
-@kernel
-def add_span(profile: Array, low: float, high: float, weight: float) -> None:
-    """Add a weight to each bin, as far as it lies between two guess factors."""
-    start, end = bin_place(low), bin_place(high)
-    for place in range(int(start), int(end) + 1):
-        profile[place] += weight * (min(end, place + 1.0) - max(start, float(place)))
-
-
-@vector_kernel
-def blur(profile: Array, width: float) -> None:
-    """Spread each bin exponentially, over about this width in guess factors."""
-    keep = single(math.exp(-1 / (width * BINS_PER_FACTOR)))
-    carried = single(0)
-    for place in range(BINS):
-        carried = keep * carried + profile[place]
-        profile[place] = carried
-    carried = single(0)
-    for place in range(BINS - 1, -1, -1):
-        carried = keep * carried + profile[place]
-        profile[place] = carried
-
-
-@vector_kernel
-def fill(profile: Array, value: float) -> None:
-    for place in range(len(profile)):
-        profile[place] = value
-
-
-@vector_kernel
-def rescale(profile: Array, total: float) -> None:
-    """Make a profile sum to this total, unless it is empty."""
-    found = single(1e-20)
-    for place in range(BINS):
-        found += profile[place]
-    scale = single(total) / found
-    for place in range(BINS):
-        profile[place] *= scale
-
-
-@kernel
-def share_between(below: Array, low: float, high: float) -> float:
-    """From a profile's running sums: its part between two guess factors."""
-    return _share_below(below, bin_place(high)) - _share_below(below, bin_place(low))
-
-
-@kernel
-def _share_below(below: Array, place: float) -> float:
-    left = int(place)
-    return float(below[left] + (place - left) * (below[left + 1] - below[left]))

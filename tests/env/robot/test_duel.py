@@ -13,7 +13,7 @@ from tankq.env import TankBattle, rules
 from tankq.env.geometry import segment_meets_square
 from tankq.env.match import Match
 from tankq.env.players import built_in
-from tankq.env.robot.duel import cases, plans, shadows, waves
+from tankq.env.robot.duel import cases, plans, profiles, shadows, waves
 from tankq.env.robot.duel.barrage import NEVER
 from tankq.env.robot.duel.forecast import Shot
 from tankq.env.robot.duel.marks import marks
@@ -62,8 +62,8 @@ def test_a_shadow_is_as_dark_as_the_chance_of_a_collision(ours, theirs, angle, d
         )
 
     darkest = int(shot.shade.argmax())
-    for place in range(max(darkest - 2, 0), min(darkest + 3, waves.BINS - 1)):
-        factors = waves.bin_factor(place) + np.linspace(-0.45, 0.45, 10) / waves.BINS_PER_FACTOR
+    for place in range(max(darkest - 2, 0), min(darkest + 3, profiles.BINS - 1)):
+        factors = profiles.bin_factor(place) + np.linspace(-0.45, 0.45, 10) / profiles.BINS_PER_FACTOR
         assert shot.shade[place] == pytest.approx(np.mean([chance(f) for f in factors]), abs=0.11)
 
 
@@ -104,9 +104,9 @@ def test_the_nearest_cases_count_most():
     for number in range(200):
         wave.traits[0] = 10 if number % 5 else 100
         cases.remember(store, wave, -0.5 if number % 5 else 0.7)
-    wave.traits[0], profile = 95, np.zeros(waves.BINS, np.float32)
+    wave.traits[0], profile = 95, np.zeros(profiles.BINS, np.float32)
     cases.recall(store, likeness, wave, new(cases.Search), profile)
-    assert waves.bin_factor(int(profile.argmax())) == pytest.approx(0.7, abs=0.03)
+    assert profiles.bin_factor(int(profile.argmax())) == pytest.approx(0.7, abs=0.03)
 
 
 def battle(player, opponent, **options):
