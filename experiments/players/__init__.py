@@ -103,6 +103,15 @@ def find_player(name: str, design: AnyDesign = "tactical", robots: Path | None =
     return player
 
 
+def player_with_design(name: str, design_name: str, robots: Path | None = None) -> Player:
+    """A command's player, given its --design."""
+    design = named_design(design_name or "tactical")
+    player = find_player(name, design, robots)
+    if design_name and getattr(player, "robot", None) is not design:
+        raise TankqError(f"--design is for random and fixed:N, and {name} has its own: leave it out.")
+    return player
+
+
 def run_of(name: str) -> Run | None:
     """The run behind RUN or RUN@N."""
     return None if is_reserved(name) else saved.run_of(name)

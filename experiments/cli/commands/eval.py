@@ -75,10 +75,7 @@ def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
     from tankq.experiments import players
 
     run = players.run_of(flags.player)
-    design = players.named_design(flags.design or "tactical")
-    player = players.find_player(flags.player, design, flags.robots)
-    if flags.design and getattr(player, "robot", None) is not design:
-        raise TankqError(f"--design is for random and fixed:N, and {flags.player} has its own: leave it out.")
+    player = players.player_with_design(flags.player, flags.design, flags.robots)
     if isinstance(player, Agent) and _needs_own_env(player, flags):
         return _on_own_env(player, flags)
 

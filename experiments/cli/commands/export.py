@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> None:
 
     from tankq.core.archive import replace_files
     from tankq.core.console import results
-    from tankq.experiments.players import find_player, named_design
+    from tankq.experiments.players import player_with_design
     from tankq.experiments.robocode.identity import FIRST_VERSION, Identity, colours_from, name_and_version
     from tankq.experiments.robocode.jar import robot_jar
     from tankq.experiments.robocode.source import SIGNATURE, robot_source
@@ -54,10 +54,7 @@ def main(arguments: list[str]) -> None:
         raise TankqError(
             f"Java wants the class {identity.class_name} in {file}: give --out {file} --name {name}."
         )
-    design = named_design(flags.design or "tactical")
-    player = find_player(flags.player, design)
-    if flags.design and getattr(player, "robot", None) is not design:
-        raise TankqError(f"--design is for random and fixed:N, and {flags.player} has its own: leave it out.")
+    player = player_with_design(flags.player, flags.design)
     contents = robot_source(player, identity).encode() if source_only else robot_jar(player, identity)
     out.parent.mkdir(parents=True, exist_ok=True)
     replace_files({out: contents})
