@@ -189,7 +189,9 @@ class Policy:
         found = f"is {observation!r:.60}"
         with contextlib.suppress(ValueError):
             found = f"has shape {shape}" if (shape := np.shape(observation)) else found
-        return TankqError(f"The observation {found}: give one of {self.problem.observation_space!s:.200}.")
+        space, design = f"{self.problem.observation_space!s:.200}", self.problem.design
+        source = f", as from a battle with design={design.name!r}" if design else ""
+        return TankqError(f"The observation {found}: give one of {space}{source}.")
 
 
 def _belongs_to_a_run(file: Path) -> bool:

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tankq.agent import Agent
+from tankq.core.errors import TankqError
 from tankq.env.players import built_in
 from tankq.experiments.champion import champion_bytes, retrain
 from tankq.experiments.evaluation.battles import measure
@@ -24,6 +25,11 @@ def test_the_champion_is_small_and_strong():
     assert share(champion, "surfer") > 0.78
     assert share(champion, "rammer") > 0.78
     assert share(champion, "walls", 35) > 0.98
+
+
+def test_another_designs_observation_is_refused_with_the_remedy():
+    with pytest.raises(TankqError, match="design='duel'"):
+        find_player("champion").act([0.0] * 58)
 
 
 def test_the_first_champion_still_plays_as_it_did():
