@@ -21,7 +21,8 @@ from tankq.env.robot.duel.profiles import share_between
 from tankq.env.robot.duel.route import HERE, PLACES, SPACING, Route, lay_route, place_on
 from tankq.env.robot.duel.waves import arrival, exposure
 from tankq.env.robot.senses.state import Motion
-from tankq.env.rules import ENERGY_RETURN, MAX_SPEED, bullet_damage
+from tankq.env.robot.steering import FULL_THROTTLE
+from tankq.env.rules import ENERGY_RETURN, MAX_SPEED, bullet_damage, next_velocity
 
 TICKS = 4  # between plans, for which an action is held
 LOOKAHEAD = 3  # waves
@@ -203,10 +204,7 @@ def _furthest(speed: float, ticks: float) -> float:
 
 @kernel
 def _next_speed(speed: float, throttle: float) -> float:
-    if throttle == 0:
-        return speed - clamp(speed, -2.0, 2.0)
-    forward = throttle * speed
-    return throttle * (min(forward + 1, MAX_SPEED) if forward >= 0 else min(forward + 2, 1 + forward / 2))
+    return next_velocity(speed, throttle * FULL_THROTTLE, MAX_SPEED)
 
 
 @kernel
