@@ -1,13 +1,15 @@
 """From the folders that a user names to groups of runs, each with a label that says what sets it apart."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from tankq.agent.settings import PRESETS
+from tankq.core.archive import read_header
 from tankq.core.errors import TankqError
-from tankq.experiments.runs.config import Config, read_toml
+from tankq.experiments.runs.config import BATTLE_SETTINGS, REWARD_SETTINGS, Config, read_toml
 from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 
@@ -17,6 +19,8 @@ INDEX_FILE = "sweep.json"  # in a sweep's folder: each label with its runs' fold
 MAX_RUNS = 2000
 # Runs that differ only in these follow the same curve, give or take chance.
 INCIDENTAL = ("seed", "steps", "rounds", "report_every", "eval_rounds")
+# The defaults of the other settings depend on these and on the preset.
+KINDS = ("env", "design")
 
 
 def find_groups(folders: Sequence[str | Path]) -> Groups:
@@ -29,12 +33,31 @@ def find_groups(folders: Sequence[str | Path]) -> Groups:
     runs = {run.folder.resolve(): run for path in paths for run in _runs_in(path)}
     if len(runs) > MAX_RUNS:
         raise TankqError(f"That is {len(runs):,} runs: plot at most {MAX_RUNS:,} at a time.")
-    alike: dict[tuple[Config, str], list[Run]] = {}
+    alike: dict[tuple[Config, str, str], list[Run]] = {}
     for run, fit in zip(runs.values(), _fit_labels(list(runs.values())), strict=True):
-        config = run.config().changed({name: getattr(Config, name) for name in INCIDENTAL})
-        alike.setdefault((config, fit), []).append(run)
-    labels = zip(_labels([config for config, _ in alike]), (fit for _, fit in alike), strict=True)
-    return dict(zip((", ".join(filter(None, parts)) for parts in labels), alike.values(), strict=True))
+        alike.setdefault((_comparable(run.config()), fit, _design_digest(run)), []).append(run)
+    configs, fits, _ = zip(*alike, strict=True)
+    labels = [", ".join(filter(None, parts)) for parts in zip(_labels(configs), fits, strict=True)]
+    # Equal settings can name different code, such as a design before and after an edit.
+    uses = Counter(labels)
+    return {
+        label if uses[label] == 1 else f"{label} {group[0].folder}".strip(): group
+        for label, group in zip(labels, alike.values(), strict=True)
+    }
+
+
+def _comparable(config: Config) -> Config:
+    """Without the incidental settings, and with the design named even where `actions` chose it."""
+    changes = {name: getattr(Config, name) for name in INCIDENTAL}
+    if config.is_battle:
+        changes |= {"design": config.design or config.actions, "actions": Config.actions}
+    return config.changed(changes)
+
+
+def _design_digest(run: Run) -> str:
+    """What tells one version of a user's design from another. It is empty for a built-in one."""
+    problem = read_header("agent", run.agent_file).get("problem", {}) if run.agent_file.exists() else {}
+    return str((problem.get("design") or {}).get("digest", ""))
 
 
 def describe(settings: dict[str, Any]) -> str:
@@ -71,7 +94,7 @@ def _sweep_groups(folder: Path) -> Groups:
 def _fit_labels(runs: list[Run]) -> list[str]:
     """What sets each run's offline fit apart from the others', if it began with one."""
     fits = {run: read_toml(run.fit_settings_file) for run in runs if run.fit_settings_file.exists()}
-    tables: dict[str, str] = {}  # one name for each, however it was typed
+    tables: dict[str, str] = {}  # by digest, so that a table has one name however its path was typed
     for fit in fits.values():
         digest, name = str(fit.pop("table_digest", "")), str(fit.get("table"))
         fit["table"] = tables.setdefault(digest, f"{name}#{digest[:4]}" if name in tables.values() else name)
@@ -82,25 +105,39 @@ def _fit_labels(runs: list[Run]) -> list[str]:
     return [labels.get(run, "") for run in runs]
 
 
-def _labels(configs: list[Config]) -> list[str]:
-    """Only what differs. A preset's name stands for the many settings that it brings."""
-    presets = [_preset_of(config) for config in configs]
-    names = [name for name in Config().as_dict() if len({getattr(config, name) for config in configs}) > 1]
+def _labels(configs: Sequence[Config]) -> list[str]:
+    """Only what differs. An env, a design or a preset stands for all the defaults that it brings."""
+    differing = [name for name in vars(Config()) if len({getattr(config, name) for config in configs}) > 1]
+    presets = list(map(_nearest_preset, configs))
+    names_preset = len(set(presets)) > 1 and len(differing) > 2
+    names_kind = any(name in differing for name in KINDS)
     labels = []
     for config, preset in zip(configs, presets, strict=True):
-        own = {name: getattr(config, name) for name in names if config.is_battle or name != "opponent"}
-        if len(set(presets)) > 1 and len(names) > 2:
-            usual = _usual(config, preset)
-            own = {"preset": preset} | {name: own[name] for name in own if own[name] != getattr(usual, name)}
-        labels.append(describe(own))
+        names = [name for name in differing if config.is_battle or name not in BATTLE_SETTINGS]
+        heading = {name: getattr(config, name) for name in KINDS if name in names}
+        heading |= {"preset": preset} if names_preset else {}
+        defaults = vars(_defaults(config, preset)) if names_preset or names_kind else {}
+        if defaults and set(names) & set(REWARD_SETTINGS):
+            defaults = defaults | {f"reward_{term}": each for term, each in _default_rewards(config).items()}
+        own = {name: value for name in names if (value := getattr(config, name)) != defaults.get(name)}
+        labels.append(describe(heading | own))
     return labels
 
 
-def _preset_of(config: Config) -> str:
+def _nearest_preset(config: Config) -> str:
     """The preset from which it takes the fewest changes to get this config."""
-    settings = config.as_dict().items()
-    return min(PRESETS, key=lambda name: len(settings - _usual(config, name).as_dict().items()))
+    return min(PRESETS, key=lambda name: len(vars(config).items() - vars(_defaults(config, name)).items()))
 
 
-def _usual(config: Config, preset: str) -> Config:
-    return configure({"preset": preset} | ({} if config.is_battle else {"env": config.env}))
+def _defaults(config: Config, preset: str) -> Config:
+    return configure({"preset": preset} | {name: getattr(config, name) for name in KINDS})
+
+
+def _default_rewards(config: Config) -> Mapping[str, float]:
+    """The design's own weights. A user's design is not run to find them, since it may not be trusted."""
+    from tankq.env.robot.designs import find_design, is_built_in_design
+    from tankq.env.robot.reward import DEFAULT_WEIGHTS, OWN_WEIGHTS
+
+    if is_built_in_design(config.design):
+        return find_design(config.design).rewards
+    return DEFAULT_WEIGHTS if config.reward_own is None else OWN_WEIGHTS

@@ -57,7 +57,7 @@ def test_the_legend_names_only_what_differs():
 
 def test_a_preset_stands_for_its_settings():
     figure = plot(made_up_run("a"), made_up_run("b", preset="classic", hidden=5))
-    assert legend(figure)[:2] == ["preset=default", "preset=classic, hidden=5"]
+    assert legend(figure)[:2] == ["design=duel, preset=default", "design=tactical, preset=classic, hidden=5"]
 
 
 def test_another_env_has_no_win_rate():
