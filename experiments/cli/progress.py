@@ -6,30 +6,32 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from tankq.agent.settings import BATTLE_ID
 from tankq.core.console import messages
-from tankq.experiments.cli.scoreboard import number
+from tankq.experiments.cli.scoreboard import format_number
 from tankq.experiments.training.loop import Training
 
 LOG_SECONDS = 5.0  # between lines, where there is no terminal for a bar
 
 
 def status(training: Training) -> str:
-    """The greedy figure of the last report, and how the latest rounds of training have gone."""
-    agent, row = training.agent, training.rows[-1] if training.rows else {}
+    """The result of the last evaluation, and how the latest rounds of training have gone."""
+    agent = training.agent
+    row = next((row for row in reversed(training.rows) if "eval_return" in row), None)
     win_rate, mean_return = training.round_log.recent()
     is_battle = agent.problem.env_id == BATTLE_ID
     parts = []
-    if "eval_return" in row:
+    if row:
         parts += [
-            f"score {row['eval_score_share']:.0%}" if is_battle else f"greedy {number(row['eval_return'])}"
+            f"score {row['eval_score_share']:.0%}"
+            if is_battle
+            else f"greedy {format_number(row['eval_return'])}"
         ]
     if not math.isnan(win_rate):
-        parts += [f"wins {win_rate:.0%}" if is_battle else f"return {number(mean_return)}"]
+        parts += [f"wins {win_rate:.0%}" if is_battle else f"return {format_number(mean_return)}"]
     speed = agent.steps / training.seconds if training.seconds else 0
     return "  ".join([*parts, f"ε {agent.epsilon:.2f}", f"{speed:,.0f} steps/s"])
 
@@ -41,7 +43,7 @@ def progress_bar(training: Training) -> Iterator[Callable[[], None]]:
         BarColumn(20),
         TaskProgressColumn(),
         TimeRemainingColumn(compact=True),
-        TextColumn("{task.description}"),
+        TextColumn("{task.description}", markup=False),
     )
     logged_at = time.monotonic()
     with Progress(*columns, console=messages, auto_refresh=False) as bar:
@@ -61,15 +63,15 @@ def progress_bar(training: Training) -> Iterator[Callable[[], None]]:
 
 
 @contextlib.contextmanager
-def stop_requests(at_rest: Callable[[], bool] = lambda: False) -> Iterator[threading.Event]:
+def stop_requests(may_interrupt: Callable[[], bool]) -> Iterator[threading.Event]:
     """Ctrl-C and `kill` set the event, so that training ends between two steps.
 
-    They raise KeyboardInterrupt instead the second time, or while the agent is at rest.
+    They raise KeyboardInterrupt instead the second time, or whenever `may_interrupt` says so.
     """
     asked = threading.Event()
 
     def request(*_: object) -> None:
-        if asked.is_set() or at_rest():
+        if asked.is_set() or may_interrupt():
             raise KeyboardInterrupt
         asked.set()
 
@@ -78,12 +80,12 @@ def stop_requests(at_rest: Callable[[], bool] = lambda: False) -> Iterator[threa
 
 
 def sudden_stop() -> contextlib.AbstractContextManager[None]:
-    """Ctrl-C ends the process on the spot. The compiler would be slow to hear it, or might swallow it."""
+    """Let Ctrl-C end the process at once. While numba compiles, KeyboardInterrupt is late or gets lost."""
     return _handling_signals(signal.SIG_DFL)
 
 
 @contextlib.contextmanager
-def _handling_signals(handler: Any) -> Iterator[None]:
+def _handling_signals(handler: Callable[..., None] | signal.Handlers) -> Iterator[None]:
     before = {kind: signal.signal(kind, handler) for kind in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield

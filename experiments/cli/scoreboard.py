@@ -11,6 +11,7 @@ from rich.markup import escape
 from tankq.core.console import messages, results
 from tankq.experiments.runs.csv_files import print_rows
 
+# Each heading with the format of its cells. A table has only the columns that its rows can fill.
 CELLS = {
     "opponent": "{opponent}",
     "env": "{env}",
@@ -38,7 +39,7 @@ def with_progress(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             yield row
 
 
-def number(value: float) -> str:
+def format_number(value: float) -> str:
     """With at least three significant digits, and every digit before the point."""
     decimals = max(2 - math.floor(math.log10(abs(value))), 1) if value and math.isfinite(value) else 1
     return f"{value:,.{decimals}f}" if decimals < 10 else f"{value:.3g}"
@@ -46,7 +47,7 @@ def number(value: float) -> str:
 
 def show(rows: list[dict[str, Any]]) -> None:
     texts: list[dict[str, str | None]] = [
-        {name: number(row[name]) for name in RETURNS if row.get(name) is not None} for row in rows
+        {name: format_number(row[name]) for name in RETURNS if row.get(name) is not None} for row in rows
     ]
     for row, text in zip(rows, texts, strict=True):
         if ".jar" in row.get("opponent", ""):  # a whole path would crowd out the figures

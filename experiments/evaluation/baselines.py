@@ -16,7 +16,7 @@ from tankq.experiments.evaluation.result_cache import cached
 
 MAX_BASELINE_ROUNDS = 350  # ten battles give a score share to a point or two
 TRIALS_PER_OPTION = 3  # at least, in each stage of the search for the best fixed action
-STAND_INS = ("samples", "rivals")
+STAND_INS = ("samples", "rivals")  # for Java robots, in that search
 
 
 def compare(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def baselines(
         return measure_mix(baseline, opponents, rounds, seed, **options)
 
     return cached(
-        lambda: score_baselines(player, opponents, rounds, score, **options),
+        lambda: score_baselines(player, opponents, 2 * rounds, score, **options),
         ["mix", design_of(player).design.to_json(), rounds, seed, options],
         opponents,
     )
@@ -45,12 +45,12 @@ def baselines(
 def score_baselines(
     player: Player,
     opponents: Sequence[Opponent],
-    rounds: int,
+    search_rounds: int,
     score: Callable[[Script], dict[str, float]],
     **options: Any,
 ) -> dict[str, Any]:
-    """Both baselines' scores. The search for the fixed action takes as many rounds as scoring the two."""
-    fixed = best_fixed_action(opponents, design_of(player), 2 * rounds, **options)
+    """What `score` gives for random actions, and for the best fixed action that the search finds."""
+    fixed = best_fixed_action(opponents, design_of(player), search_rounds, **options)
     scores = {"random": score(built_in("random", design_of(player))[0]), "best_fixed": score(fixed)}
     found = {f"{label}_{name}": value for label in scores for name, value in scores[label].items()}
     return found | {"best_fixed_action": fixed.number}
@@ -90,7 +90,10 @@ def best_fixed_action(
 def _gains(
     players: list[Script], opponents: Sequence[Opponent], rounds: int, stage: int, options: dict[str, Any]
 ) -> Array:
-    """How far each scores above the others. With too few rounds to meet every opponent, they take turns."""
+    """How far each player scores above the others against the same opponents.
+
+    If there are too few rounds for each to meet every opponent, they take the opponents in turn.
+    """
     members, weights = mix(opponents)
     meetings = min(rounds // len(players), len(members))
     length, seed = rounds // (len(players) * meetings), SELECTION_SERIES + stage * 2**32

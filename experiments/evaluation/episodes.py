@@ -16,6 +16,7 @@ from tankq.experiments.evaluation.tally import Tally
 from tankq.experiments.players.envs import Env, restore_wrappers, wrapper_state
 
 ENDLESS = 200_000  # the steps after which an episode is given up, in an env that declares no limit
+MAX_UNFINISHED = 2  # such episodes, after which an evaluation stops
 
 
 class Episode(NamedTuple):
@@ -32,17 +33,20 @@ def env_seed(series: int, episode: int) -> int:
 
 def random_action(env: Env, generator: np.random.Generator, info: dict[str, Any]) -> int:
     space: Any = env.action_space
-    allowed = np.flatnonzero(info.get("action_mask", ()))
+    allowed = np.flatnonzero(info["action_mask"]) if "action_mask" in info else ()
     choice = allowed[generator.integers(len(allowed))] if len(allowed) else generator.integers(space.n)
     return int(space.start + choice)
 
 
 def episodes(
-    env: Env, policy: Policy | None, series: int, limit: int = ENDLESS, battle: int = ROUNDS_PER_BATTLE
+    env: Env, policy: Policy | None, series: int, limit: int = ENDLESS, battle_rounds: int = ROUNDS_PER_BATTLE
 ) -> Iterator[Episode]:
-    """Those of a greedy policy, or of random actions. Each has its own seed; in the tank env, each battle."""
+    """Endless episodes of a greedy policy, or of random actions if it is None.
+
+    Each has its own seed, except in the tank env, where a seed begins a battle of `battle_rounds`.
+    """
     limit = (env.spec and env.spec.max_episode_steps) or limit
-    seed_every = battle if isinstance(env.unwrapped, TankBattle) else 1
+    seed_every = battle_rounds if isinstance(env.unwrapped, TankBattle) else 1
     generator = np.random.default_rng(series)
     for number in itertools.count():
         observation, info = env.reset(seed=None if number % seed_every else env_seed(series, number))
@@ -88,6 +92,6 @@ def compare_returns(env: Env, policy: Policy, count: int, seed: int) -> dict[str
 def _until_endless(series: Iterator[Episode], count: int) -> list[Episode]:
     """A policy that goes round in circles has no mean return, and playing on would take hours."""
     played: list[Episode] = []
-    while len(played) < count and sum(not each.finished for each in played) < 2:
+    while len(played) < count and sum(not each.finished for each in played) < MAX_UNFINISHED:
         played.append(next(series))
     return played

@@ -80,14 +80,18 @@ class Task:
     """Add a row of metrics at every multiple of this many steps, besides those at 1, 2 and 5 times
     each power of ten. 0 is off."""
     eval_rounds: int = within(AUTOMATIC, AUTOMATIC, 100_000)
-    """The greedy rounds played for each row of metrics. -1 plays as many as fit in a fifth of the run."""
+    """The greedy rounds played for each row of metrics. -1 spends about a fifth of the run on them, and gives
+    the last row the most. 0 plays none."""
     self_every: int = within(500_000, 1, MAX_STEPS)
     """With the opponent `self`: the steps between the copies of the agent."""
 
 
 @dataclass(frozen=True)
 class Config(Settings, Task):
+    """All of a run's settings: the learner's and the task's."""
+
     def __post_init__(self) -> None:
+        """Keep `env_kwargs` as sorted KEY=JSON, so that configs that mean the same are equal."""
         if isinstance(self.env_kwargs, Mapping):  # a table in a TOML file
             object.__setattr__(self, "env_kwargs", json.dumps(self.env_kwargs, default=str))
         super().__post_init__()
@@ -168,7 +172,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def checked_settings(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Some settings, and perhaps a `preset`, with their names and values in the plain form."""
+    """Check some settings and perhaps a `preset`, and give their names and values the standard spelling."""
     presets = [str(value) for name, value in values.items() if name.lower() == "preset"]
     rest = {name: value for name, value in values.items() if name.lower() != "preset"}
     names = {name.lower().replace("-", "_") for name in rest}

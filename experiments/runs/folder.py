@@ -144,10 +144,6 @@ class Run:
         """Each column, with NaN where nothing was measured."""
         return columns_of(self.rows())
 
-    def rivals(self) -> list[str]:
-        """The opponents that have columns of their own, such as eval_score_share/surfer."""
-        return [name.partition("/")[2] for name in self.metrics() if name.startswith("eval_score_share/")]
-
     def rounds(self) -> RoundLog:
         arrays = unpack("agent", self.agent_file, ROUND_LOG)[1] if self.agent_file.exists() else {}
         return RoundLog(arrays.get(ROUND_LOG))

@@ -25,11 +25,12 @@ from tankq.experiments.runs.trust import code_in, design_code, remember
 from tankq.experiments.training.schedule import SNAPSHOTS, next_multiple, next_report, next_snapshot
 from tankq.experiments.training.tasks import BattleTask, GymTask
 
-SAVE_SECONDS = 2.0  # between checkpoints, at least
-SAVE_PATIENCE = 25  # and at least this many times as long as the next should take
-WRITING_SPEED = 150e6  # bytes a second
-PROBE_VALUES = "probe_values"
-SIZE_OF_EVALUATION = ("steps", "rounds", "eval_rounds")
+SAVE_SECONDS = 2.0  # the least time between two checkpoints
+SAVE_PATIENCE = 25  # training also runs this many times as long as the next checkpoint should take to save
+WRITING_SPEED = 150e6  # bytes a second, to estimate that
+FIRST_CHUNK_STEPS, MAX_CHUNK_GROWTH = 100, 4
+PROBE_VALUES = "probe_q_values"  # their name among the checkpoint's arrays
+SIZE_OF_EVALUATION = ("steps", "rounds", "eval_rounds")  # the settings that decide it
 # What may change when a run is resumed.
 RESUMABLE_CHANGES = (
     *SIZE_OF_EVALUATION,
@@ -38,9 +39,10 @@ RESUMABLE_CHANGES = (
 
 
 class Training:
-    """An agent, its task and its metrics. Making one checks the config, and writes nothing. Use `with`.
+    """An agent, its task and its metrics. Use it in a `with` block, which closes its envs.
 
-    The caller vouches for the code that the config names. `copies` are read in place of the files it names.
+    Making one checks the config and writes nothing. It executes the code that the config names, so the
+    caller must have checked that this is trusted. On a worker, `copies` has the local file for each name.
     """
 
     chunk_seconds = 0.2  # between two calls of `on_progress`
@@ -53,11 +55,11 @@ class Training:
         self.round_log = RoundLog()
         self.baselines: Row | None = None
         self.seconds = 0.0  # of learning, measuring and saving
-        self.evaluating = False  # the agent is at rest, so Ctrl-C may break in
+        self.evaluating = False  # the agent is not learning, so Ctrl-C may break in at once
         self.metrics_file_is_current = True
-        self._probe_values: Array | None = None  # at the last report
+        self._probe_values: Array | None = None  # at the last evaluation
         self._saved_at, self._save_seconds = math.inf, 0.0
-        with contextlib.ExitStack() as self._envs:
+        with contextlib.ExitStack() as self._envs:  # closes them here only if setting up fails
             # A run killed during its very first save has only its config, and starts again.
             if resume_from and (resume_from.agent_file.exists() or resume_from.metrics_file.exists()):
                 self._resume(resume_from)
@@ -121,7 +123,7 @@ class Training:
                 raise TankqError(f"The run has already made {count:,} {unit}: give --{unit} at least that.")
 
     def _load_designs(self, saved: Checkpoint, run: Run) -> None:
-        """Those in the checkpoint are not what the config names, so the caller has not vouched for them."""
+        """Load the agent's and its saved opponents' designs, if trusted. The config does not name these."""
         opponents = [each for each in saved.notes.get("origins", {}).values() if isinstance(each, dict)]
         for problem in (saved.problem, *(described(each)[1] for each in opponents)):
             load_saved_design(problem, run.name)
@@ -158,14 +160,15 @@ class Training:
         """Train to the end, or until `on_progress` returns False, saving as it goes. Hold the run's lock."""
         self.prepare(run)
         self.advance(run, 0)
-        chunk = 100
+        chunk = FIRST_CHUNK_STEPS
         while not self.finished and on_progress():
             started = time.perf_counter()
             self.advance(run, chunk)
             elapsed = time.perf_counter() - started + 1e-6
-            chunk = min(int(chunk * self.chunk_seconds / elapsed) + 1, 4 * chunk)
+            chunk = min(int(chunk * self.chunk_seconds / elapsed) + 1, MAX_CHUNK_GROWTH * chunk)
         with self._timed():
-            self.save(run, self._evaluate(run)[0] if self.finished and self._between_reports() else {})
+            needs_last_row = self.finished and self._between_reports()
+            self.save(run, self._evaluate(run)[0] if needs_last_row else {})
 
     def advance(self, run: Run, steps: int) -> None:
         """Learn for this many steps or to the run's end, with the reports and saves that fall due."""
@@ -189,6 +192,7 @@ class Training:
             self.seconds += time.perf_counter() - started
 
     def _learn_towards(self, stop: int) -> None:
+        """Learn until this step, or until a report, a snapshot or a copy for self-play falls due."""
         config, agent, selves = self.config, self.agent, self.task.past_selves
         next_self = next_multiple(agent.steps, config.self_every)
         due = next_report(agent.steps, config.report_every), next_snapshot(agent.steps), next_self
@@ -220,14 +224,17 @@ class Training:
         return {name: value for name, value in row.items() if not math.isnan(value)}
 
     def _evaluate(self, run: Run | None) -> tuple[Row, Array | None]:
-        """The greedy rounds of a row. If they are cut short, the run is saved and plays them on resuming."""
-        if not (monitor := self.task.monitor):
-            return {}, None
-        if 0 < self.agent.steps < monitor.measured_from and not self.finished:
+        """A row's `eval_` and `probe_` columns, and the probes' Q-values.
+
+        If this is interrupted, the run is saved without the row, and evaluates again when it is resumed.
+        """
+        monitor = self.task.monitor
+        if not (monitor and (self.finished or monitor.is_due(self.agent.steps))):
             return {}, self._probe_values
         try:
             self.evaluating = True
-            probes, row = monitor.probes, monitor.measure(self.agent)
+            probes = monitor.probes  # chosen at first use, before any other play in the monitor's env
+            row = monitor.measure(self.agent, is_last=self.finished)
             probed, values = probes.measure(self.agent, self._probe_values)
             self.evaluating = False
         except (KeyboardInterrupt, TankqError):
@@ -238,40 +245,41 @@ class Training:
         return {f"eval_{name}": value for name, value in row.items()} | probed, values
 
     def save(self, run: Run, evaluation: Row | None = None) -> None:
-        """The metrics end in a row for the checkpoint's own step. If that is no report, resuming drops it."""
+        """Save the checkpoint. Between two reports, the metrics get a last row that resuming drops again."""
         started = time.perf_counter()
         latest = [self._training_row() | (evaluation or {})] if self._between_reports() else []
-        saved = self._described(self.agent.checkpoint())
+        saved = self._with_task(self.agent.checkpoint())
         saved.notes.update(rows=self.rows, latest=latest, seconds=self.seconds)
         saved.arrays.update(self.task.opponents_state() | {ROUND_LOG: self.round_log.to_array()})
         if self._probe_values is not None:
             saved.arrays[PROBE_VALUES] = self._probe_values
         replace_files({run.config_file: self.config.to_toml().encode(), run.agent_file: saved.to_bytes()})
         self.metrics_file_is_current = False
-        with contextlib.suppress(TankqError):  # on Windows, a spreadsheet that has it open keeps it as it is
+        with contextlib.suppress(TankqError):  # Windows refuses while a spreadsheet has the file open
             replace_files({run.metrics_file: metrics_csv(self.rows + latest)}, patient=False)
             self.metrics_file_is_current = True
         self._saved_at = time.perf_counter()
         self._save_seconds = self._saved_at - started
 
     def _save_is_due(self) -> bool:
-        # While a replay fills, the last save says little about the next.
+        # While the replay memory fills, each save takes longer than the one before.
         replay_bytes = 4 * self.agent.problem.observation_size * min(self.agent.steps, self.config.replay)
         expected = max(self._save_seconds, replay_bytes / WRITING_SPEED)
         return time.perf_counter() - self._saved_at > max(SAVE_SECONDS, SAVE_PATIENCE * expected)
 
     def _save_snapshot(self, file: Path) -> None:
         file.parent.mkdir(exist_ok=True)
-        replace_files({file: self._described(self.agent.frozen().checkpoint()).to_bytes()})
+        replace_files({file: self._with_task(self.agent.frozen().checkpoint()).to_bytes()})
 
-    def _described(self, saved: Checkpoint) -> Checkpoint:
-        """With what it takes to judge the agent as it was trained."""
+    def _with_task(self, saved: Checkpoint) -> Checkpoint:
+        """Add the config and the env's state, so that the agent can be evaluated as it was trained."""
         notes = {"config": self.config.as_dict(), "origins": self.task.origins}
         return saved._replace(notes=notes, arrays=saved.arrays | self.task.env_state())
 
 
 def _refuse_changes(before: Config, now: Config) -> None:
-    free = RESUMABLE_CHANGES if before.is_battle else (*RESUMABLE_CHANGES, *BATTLE_SETTINGS)  # the env's own
+    # Another env's battle settings were read from that env, and were never the user's to give.
+    free = RESUMABLE_CHANGES if before.is_battle else (*RESUMABLE_CHANGES, *BATTLE_SETTINGS)
     for name, value in now.as_dict().items():
         if name not in free and value not in (None, getattr(before, name)):
             raise TankqError(

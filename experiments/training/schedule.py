@@ -1,4 +1,4 @@
-"""The steps at which a run reports and keeps a snapshot. They do not depend on its length."""
+"""The steps at which a run adds a row of metrics (a report) and keeps a snapshot, whatever its length."""
 
 from tankq.agent.settings import MAX_STEPS
 
@@ -18,8 +18,3 @@ def next_snapshot(after: int) -> int:
 
 def next_multiple(after: int, every: int) -> int:
     return (after // every + 1) * every
-
-
-def count_reports(steps: int, every: int) -> int:
-    """About how many rows a run of this length has."""
-    return 1 + sum(step < steps for step in REPORTS) + (steps // every if every else 0)

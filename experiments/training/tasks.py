@@ -22,16 +22,18 @@ from tankq.experiments.runs.trust import located
 from tankq.experiments.training.monitors import BattleMonitor, EpisodeMonitor
 
 PAST_SELVES = 4
-SELF_PLAY_YARDSTICK = "rivals"
+SELF_PLAY_EVALUATION = "rivals"  # the opponents that measure a run which trains only against itself
 # A config of format 1 has these whatever its env.
-_FORMAT_1 = {"reward_lead": 1, "reward_dealt": 0, "reward_taken": 0, "reward_result": 2}
+_FORMAT_1_REWARDS = {"reward_lead": 1, "reward_dealt": 0, "reward_taken": 0, "reward_result": 2}
 
 
 class BattleTask:
-    """`past_selves` are the policies behind the opponent `self`, and `frozen` adds the saved opponents.
+    """The plain battle. The envs that it opens are added to `envs`, which closes them.
 
-    A resumed run has its design and the `origins` of its opponents from its checkpoint, so it meets the same
-    ones even if they have moved or trained on. `envs` closes what is opened here.
+    A resumed run must meet the same opponents even if they have moved or trained on, so its checkpoint has:
+
+    - `origins`: for an opponent's name, the full path of its code, or the settings of its saved agent;
+    - the weights of the `frozen` policies: the saved agents, and the `past_selves` of the opponent `self`.
     """
 
     def __init__(
@@ -56,9 +58,9 @@ class BattleTask:
         found = {name: entries * (size // len(entries)) for name, entries in found.items()}
         self.opponents = [entry for name in config.opponent for entry in found[name]]
         self.env: Env = envs.enter_context(self._battle(self.opponents, config.battles))
-        # Progress can only be measured against opponents that make none.
+        # Progress is measured only against opponents that stay the same.
         steady = [entry for name in config.opponent if not is_self(name) for entry in found[name]]
-        self.steady_opponents = steady or [SELF_PLAY_YARDSTICK]
+        self.steady_opponents = steady or [SELF_PLAY_EVALUATION]
         self.monitor = None
         if config.eval_rounds:
             probed = envs.enter_context(self._battle(self.steady_opponents, 1))
@@ -68,12 +70,13 @@ class BattleTask:
         return TankBattle(opponents, design=self.design, battles=battles, **self.config.match_options)
 
     def _entries(self, name: str) -> list[Opponent]:
+        """What a name adds to the env's list of opponents."""
         origin, copy = self.origins.get(name), self.copies.get(name)
         if is_self(name):
             return self._selves()
         if file := code_file(located(name, self.origins)):
             self.origins[name], copy = str(file.absolute()), copy or file
-        elif isinstance(origin, dict):
+        elif isinstance(origin, dict):  # its weights come from the checkpoint, in `restore`
             return [self._freeze(name, Policy(*described(origin), name=name))]
         entries = find_entries(name, copy, Path(self.config.robots) if self.config.robots else None)
         return [
@@ -111,9 +114,13 @@ class GymTask:
 
     def __init__(self, config: Config, envs: contextlib.ExitStack) -> None:
         self.env = envs.enter_context(make_env(config.env, **config.env_arguments))
-        real = _settings_of(self.env)
+        real = _battle_settings_of(self.env)
         for name in BATTLE_SETTINGS:
-            if getattr(config, name) not in (getattr(Task, name), _FORMAT_1.get(name), real.get(name)):
+            if getattr(config, name) not in (
+                getattr(Task, name),
+                _FORMAT_1_REWARDS.get(name),
+                real.get(name),
+            ):
                 raise TankqError(
                     f"The setting {name} is for the tank battle, not {config.env}: leave it out."
                 )
@@ -135,7 +142,7 @@ class GymTask:
         restore_wrappers(self.env, arrays)
 
 
-def _settings_of(env: Env) -> dict[str, Any]:
+def _battle_settings_of(env: Env) -> dict[str, Any]:
     if not isinstance(env.unwrapped, TankBattle):
         return {"opponent": ()}
     match = env.unwrapped.match

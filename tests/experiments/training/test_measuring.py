@@ -9,9 +9,10 @@ from tankq.agent import Agent
 from tankq.env import TankBattle
 from tankq.experiments.players import find_player
 from tankq.experiments.runs.config import Config
+from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.training.loop import Training
-from tankq.experiments.training.schedule import count_reports
+from tankq.experiments.training.probes import Probes
 
 DESIGN = "from tankq.env import Design\nfrom aid import NAMES\ndesign = Design(features=NAMES)\n"
 
@@ -20,32 +21,64 @@ def same_weights(first, second):
     return all(np.array_equal(array, second.weights[name]) for name, array in first.weights.items())
 
 
+def opponents_with_curves(run):
+    return [name.partition("/")[2] for name in run.metrics() if name.startswith("eval_score_share/")]
+
+
 def test_frozen_weights_give_level_curves_from_step_0_for_each_rival(cli):
     flags = "--opponent samples circler variants self --learning-rate 0 --steps 1200 --eval-rounds 3"
     cli.train(*flags.split(), "--out", "run")
     run = Run.open("run")
     metrics = run.metrics()
     assert metrics["step"] == [0, 200, 500, 1000, 1200]
-    assert run.rivals() == ["samples", "circler", "variants"]
+    assert opponents_with_curves(run) == ["samples", "circler", "variants"]
     for name in ("eval_score_share", "eval_win_rate/variants", "probe_q", "probe_return"):
         assert metrics[name] == pytest.approx([metrics[name][0]] * 5)
     assert metrics["probe_change"][1:] == pytest.approx([0] * 4, abs=1e-6)
-    lines = [metrics[f"eval_score_share/{name}"][0] for name in run.rivals()]
+    lines = [metrics[f"eval_score_share/{name}"][0] for name in opponents_with_curves(run)]
     assert metrics["eval_score_share"][0] == pytest.approx(np.mean(lines))
     assert {"random_score_share/circler", "best_fixed_win_rate"} <= set(run.baselines())
 
 
 def test_self_play_is_measured_against_fixed_opponents(cli):
     cli.train("--opponent", "self", "--steps", 10, "--eval-rounds", 1, "--out", "run")
-    assert Run.open("run").rivals() == ["rammer", "circler", "guesser", "surfer"]
+    assert opponents_with_curves(Run.open("run")) == ["rammer", "circler", "guesser", "surfer"]
 
 
-@pytest.mark.parametrize(("steps", "side"), [(10**6, 600), (10**7, 3000)])
-def test_the_fixed_rounds_are_a_small_part_of_a_run_and_rows_are_few(steps, side):
+@pytest.mark.parametrize(("steps", "side"), [(10**5, 600), (10**6, 600), (10**7, 3000)])
+def test_evaluation_is_a_small_part_of_a_run(steps, side):
     with Training(Config(opponent=("circler",), steps=steps, field=(side, side))) as training:
-        rows, agent = count_reports(steps, 0), training.agent.learn(episodes=10)
-        played = rows * training.task.monitor.rounds * agent.steps / agent.episodes
-    assert rows < 25 and 0.05 * steps < played < 0.25 * steps
+        monitor, agent = training.task.monitor, training.agent.learn(episodes=10)
+        rounds = sum(step < steps for step in monitor.reports) * monitor.rounds + monitor.last_rounds
+    assert 0.05 * steps < rounds * agent.steps / agent.episodes < 0.3 * steps
+
+
+def test_a_bare_run_has_enough_rounds_for_each_point_and_for_its_result():
+    with Training(configure({})) as training:
+        assert training.task.monitor.rounds >= 100 and training.task.monitor.last_rounds >= 400
+
+
+def test_scarce_rounds_go_to_every_second_row_and_most_to_the_last(cli):
+    said = cli.train("--opponent", "circler", "walls", "--steps", 100_000, "--out", "run").out
+    rounds = {row["step"]: row["eval_rounds"] for row in Run.open("run").rows() if "eval_rounds" in row}
+    assert list(rounds) == [0, 500, 2000, 10_000, 50_000, 100_000]
+    assert rounds[100_000] > 3 * rounds[50_000] == 3 * rounds[0]
+    assert f"of {rounds[100_000]} greedy rounds" in said and "rough" in said
+
+
+def test_probes_are_in_every_round_of_a_battle_and_are_the_same_each_time():
+    env = TankBattle("guesser", max_ticks=40)
+    agent, rounds = Agent(env), []
+    many, few = (Probes(env, Config(eval_rounds=count), 0) for count in (160, 20))
+    for probe in many.probes:
+        many._reset(probe.start)
+        rounds.append(int(env.match.battle.progress.round))
+    assert rounds == [*range(1, 36), *range(1, 6)]
+    values = many.measure(agent, None)[1]
+    assert len(np.unique(values, axis=0)) == 40
+    assert (
+        many.measure(agent, values)[0]["probe_change"] == few.measure(agent, values)[0]["probe_change"] == 0
+    )
 
 
 def test_a_run_of_so_many_rounds_logs_each_and_is_extended_exactly(cli):

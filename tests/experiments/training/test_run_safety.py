@@ -180,6 +180,16 @@ def test_ctrl_c_saves_at_once_and_loses_nothing(owner, name, call, cli, monkeypa
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
+@pytest.mark.parametrize("call", [2, 4], ids=["a report", "the last row"])
+def test_ctrl_c_changes_nothing_when_the_evaluation_sizes_itself(call, cli, monkeypatch):
+    flags = ("--opponent", "guesser", "--steps", 10_000)
+    cli.train(*flags, "--out", "whole")
+    at_call(monkeypatch, monitors.Probes, "measure", call, press_ctrl_c)
+    assert cli.attempt("train", "--no-pictures", *flags, "--out", "run").code == INTERRUPTED
+    cli.train("--resume", "run")
+    assert contents("run") == contents("whole")
+
+
 def test_a_full_disk_keeps_the_last_checkpoint(cli, monkeypatch):
     def no_space():
         raise OSError(errno.ENOSPC, "No space left on device")
