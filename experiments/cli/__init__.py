@@ -1,5 +1,6 @@
 """The `tankq` command: finds the subcommand, and turns bad input into one line and an exit code."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -30,13 +31,14 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tankq never uses BLAS, whose threads slow the start
     gc.set_threshold(200_000)  # at Python's 700, collecting takes a tenth of the time of compiling
+    atexit.register(gc.freeze)  # or Python spends a third of a second collecting numba's objects as it exits
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Not every file name is UTF-8, and not every console can show ε.
             stream.reconfigure(errors="surrogateescape" if stream.encoding == "utf-8" else "replace")
     try:
         try:
-            _run(*(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+            _run(*(sys.argv[1:] if arguments is None else arguments))
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -53,8 +55,8 @@ def main(arguments: list[str] | None = None) -> int:
     return 0
 
 
-def _run(command: str, *arguments: str) -> None:
-    if command in ("-h", "--help"):
+def _run(command: str = "--help", *arguments: str) -> None:
+    if command in ("-h", "--help", "help"):
         lines = (f"  {name:8}{purpose}" for name, purpose in COMMANDS.items())
         print("usage: tankq COMMAND [--help]\n\nTrain a robot tank by Q-learning.\n", *lines, sep="\n")
     elif command == "--version":

@@ -15,68 +15,76 @@ LISTS_OF_NAMES = ("opponent", "against", "features")
 
 
 def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any) -> Flags:
-    """The dataclass as the arguments fill it in. tyro's boxed complaint is cut down to its cause."""
-    complaint, arguments = io.StringIO(), plain_arguments(kind, arguments)
+    """The dataclass as the arguments fill it in. A mistake becomes a one-line error."""
+    complaint, arguments = io.StringIO(), _plain_arguments(kind, arguments)
     try:
         with contextlib.redirect_stderr(complaint):
             flags: Flags = tyro.cli(kind, prog=f"tankq {command}", args=arguments, **options)
             return flags
     except SystemExit as stop:
-        if not stop.code:
+        if not stop.code:  # after --help
             raise
         reason = stop.__context__
         while reason and not isinstance(reason, TankqError):
             reason = reason.__context__
         if reason:  # the dataclass refused a value itself
             raise reason from None
-    lines = (
-        re.sub(r"\x1b\[[\d;]*m|[─-╿]|-{3,}", "", line).strip()
-        for line in complaint.getvalue().splitlines()[1:]
-    )
-    cause = " ".join(filter(None, lines)).partition("For full helptext")[0].strip().rstrip(".")
-    raise TankqError(f"{cause}. See `tankq {command} --help`.")
+    raise TankqError(f"{_unboxed(complaint.getvalue())}. See `tankq {command} --help`.")
 
 
-def parse_given(kind: type[Any], command: str, arguments: list[str], **options: Any) -> dict[str, Any]:
-    """The values of only those flags that were typed, for a command whose defaults depend on them."""
-    flags = vars(parse(kind, command, arguments, **options))
-    typed = {_name(argument).removeprefix("no_") for argument in arguments if argument.startswith("--")}
-    return {name: value for name, value in flags.items() if name in typed}
+def typed_flags(arguments: list[str]) -> set[str]:
+    """The names of the fields that the user has given, for a command whose defaults depend on them."""
+    return {flag_name(argument).removeprefix("no_") for argument in arguments if argument.startswith("--")}
 
 
-def plain_arguments(flags: type, arguments: list[str]) -> list[str]:
+def flag_name(argument: str) -> str:
+    """The field's name: learning_rate for --Learning-Rate=0.1."""
+    return argument[2:].partition("=")[0].lower().replace("-", "_")
+
+
+def split_size(text: str) -> list[str]:
+    """The width and height in 800x600."""
+    return re.split("[xX×,]", text)
+
+
+def _unboxed(complaint: str) -> str:
+    """The cause in tyro's error message, without its title, frame, colours and last line."""
+    lines = (re.sub(r"\x1b\[[\d;]*m|[─-╿]|-{3,}", "", line).strip() for line in complaint.splitlines()[1:])
+    return " ".join(filter(None, lines)).partition("For full helptext")[0].strip().rstrip(".")
+
+
+def _plain_arguments(flags: type, arguments: list[str]) -> list[str]:
     """The arguments as tyro wants them, from the other ways in which people type them."""
     plain: list[str] = []
-    kinds, name, lists = get_type_hints(flags), "", set()
+    kinds, lists_seen = get_type_hints(flags), set()
+    name = ""  # of the flag that the next value belongs to
     for argument in arguments:
         if not argument.startswith("--"):
             plain += _plain_values(name, kinds.get(name), argument)
-            name = name if name in lists else ""
+            name = name if name in lists_seen else ""
             continue
         flag, equals, value = argument.partition("=")
-        name = _name(flag)
-        if name in lists:  # tyro would keep only the last
+        name = flag_name(flag)
+        if name in lists_seen:  # tyro would keep only the last
             raise TankqError(f"{flag} is given twice: list all its values after one {flag}.")
+        values = (_plain_values(name, kinds.get(name), value) or [""]) if equals else []
         if get_origin(kinds.get(name)) is tuple or name == "field":
-            lists.add(name)
-        plain.append(flag.lower())
-        if equals:
-            first, *others = _plain_values(name, kinds.get(name), value) or [""]
-            plain[-1:] = [flag.lower(), first, *others] if name in lists else [f"{flag.lower()}={first}"]
-            name = name if name in lists else ""
+            lists_seen.add(name)
+            plain += [flag.lower(), *values]
+        elif equals:
+            plain.append(f"{flag.lower()}={values[0]}")
+            name = ""
+        else:
+            plain.append(flag.lower())
     return plain
 
 
-def _name(flag: str) -> str:
-    return flag[2:].partition("=")[0].lower().replace("-", "_")
-
-
-def _plain_values(name: str, kind: Any, value: str) -> list[str]:
+def _plain_values(name: str, kind: object, value: str) -> list[str]:
     if get_origin(kind) is Literal:
         choices = {choice.replace("_", "-"): choice for choice in map(str, get_args(kind))}
         return [choices.get(value.lower().replace("_", "-"), value)]
-    if kind in (int, int | None) and re.fullmatch(r"\d{1,9}(\.\d+)?[eE]\d\d?", value):
+    if kind in (int, int | None) and re.fullmatch(r"\d{1,9}(\.\d+)?[eE]\d\d?", value):  # as in 1e6
         return [str(int(float(value))) if float(value).is_integer() else value]
     if name == "field":
-        return re.split("[xX×,]", value)
+        return split_size(value)
     return split_names(value) if name in LISTS_OF_NAMES else [expand_home(value)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from tankq.core.errors import TankqError, unknown_name
-from tankq.experiments.cli.flags import parse
+from tankq.experiments.cli.flags import flag_name, parse, split_size
 from tankq.experiments.cli.worker_flags import WorkerFlags
 from tankq.experiments.course.settings import FitSettings, XorSettings
 from tankq.experiments.runs.config import Config
@@ -45,17 +45,22 @@ def parse_sweep(kind: type[Flags], command: str, arguments: list[str]) -> tuple[
     known = [*own_names, *DEFAULTS, TRAIN_ROUNDS]
     own: list[str] = []
     texts: dict[str, list[str]] = {}
-    words = own
+    words = own  # the list that the next value belongs in
     for word in arguments:
         if not word.startswith("--"):
             (own if word == "-h" else words).append(word)
             continue
         flag, _, value = word[2:].partition("=")
-        name = flag.lower().replace("-", "_")
+        name = flag_name(word)
         if name not in known:
             raise unknown_name("flag", flag, (each.replace("_", "-") for each in known))
-        words = own if name in own_names else texts.setdefault("rounds" if name == TRAIN_ROUNDS else name, [])
-        words += [f"--{name}"] * (words is own) + [value] * bool(value)
+        if name in own_names:
+            words = own
+            words.append(f"--{name}")
+        else:
+            words = texts.setdefault("rounds" if name == TRAIN_ROUNDS else name, [])
+        if value:
+            words.append(value)
 
     if re.search(r"--rounds \d+ \d+( |$)", " ".join(own)):
         raise TankqError("--rounds is of the final evaluation: for the length of runs, give --train-rounds.")
@@ -72,7 +77,7 @@ def _value(name: str, text: str) -> Any:
         case bool():
             return {"true": True, "false": False}.get(text.lower(), text)
         case (int(), int()):
-            return [int(side) if side.isdecimal() else side for side in re.split("[xX×,]", text)]
+            return [int(side) if side.isdecimal() else side for side in split_size(text)]
         case tuple():
             return [text] if name == "env_kwargs" else split_names(text)
         case int() | float():

@@ -9,8 +9,10 @@ from tankq.env.match import Match
 from tankq.env.players import Opponent, Player, Script, mix
 from tankq.experiments.evaluation.tally import Tally
 
-# Training draws its series of battles from below 2**63, and users' seeds are below 2**32. These are neither.
+# A series is the seed of a sequence of battles. Training draws its own from below 2**63, and users' seeds are
+# below 2**32. So the search for the best fixed action and the evaluation during training meet neither.
 SELECTION_SERIES, MONITOR_SERIES = 2**63 + 2**40, 2**63 + 2**41
+MIN_SAMPLE_BATTLE = 3  # rounds
 
 
 def play(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> list[dict[str, Any]]:
@@ -31,29 +33,22 @@ def measure(player: Player, opponent: Player, rounds: int, seed: int, **options:
 
 def sample(player: Player, opponent: Player, rounds: int, seed: int, **options: Any) -> Tally:
     """As `measure`, for a few rounds: a varied opponent is met in many short battles, not in one or two."""
-    length = max(math.isqrt(rounds), 3) if is_varied(opponent) else rounds
+    length = max(math.isqrt(rounds), MIN_SAMPLE_BATTLE) if is_varied(opponent) else rounds
     lengths = [min(length, rounds - start) for start in range(0, rounds, length)]
     return Tally.of_battles(
         play(player, opponent, each, seed + number, **options) for number, each in enumerate(lengths)
     )
 
 
-def measure_members(
-    player: Player, opponents: Sequence[Opponent], rounds: int, seed: int, **options: Any
-) -> list[tuple[float, Tally]]:
-    """Each member's share of a mix, and the tally against it. They share the rounds, but all get one."""
-    return [
-        (share, measure(player, opponent, max(round(rounds * share), 1), seed, **options))
-        for opponent, share in zip(*mix(opponents), strict=True)
-    ]
-
-
 def measure_mix(
     player: Player, opponents: Sequence[Opponent], rounds: int, seed: int, **options: Any
 ) -> dict[str, float]:
-    """The `score_share`, `win_rate` and `return` against a mix."""
-    members = measure_members(player, opponents, rounds, seed, **options)
-    return weighted_means([(share, tally.means()) for share, tally in members])
+    """The `score_share`, `win_rate` and `return` against a mix, whose members share the rounds."""
+    parts = [
+        (share, measure(player, opponent, max(round(rounds * share), 1), seed, **options).means())
+        for opponent, share in zip(*mix(opponents), strict=True)
+    ]
+    return weighted_means(parts)
 
 
 def weighted_means(parts: Sequence[tuple[float, Mapping[str, float]]]) -> dict[str, float]:

@@ -22,7 +22,8 @@ class Estimate(NamedTuple):
 
 
 def estimates(tally: Tally) -> dict[str, Estimate]:
-    freedom = tally.played[-1].battle or max(tally.rounds - 1, 1)
+    battles = tally.played[-1].battle + 1
+    freedom = battles - 1 if battles > 1 else max(tally.rounds - 1, 1)
     return {
         "score_share": Estimate(tally.score_share, *tally.score_interval, freedom),
         "win_rate": Estimate(tally.win_rate, *tally.win_interval, freedom),
@@ -30,14 +31,21 @@ def estimates(tally: Tally) -> dict[str, Estimate]:
 
 
 def mean_estimate(parts: Sequence[Estimate], weights: Sequence[float] = ()) -> Estimate:
-    """Of independent parts. Their variances add up, on each side apart, with Satterthwaite's freedom."""
+    """The weighted mean of independent estimates.
+
+    Intervals are lopsided, so the variances below and above are added up separately. The degrees of freedom
+    are Satterthwaite's.
+    """
     total = math.fsum(weights) or len(parts)
     shares = [weight / total for weight in weights or [1] * len(parts)]
     value = math.fsum(share * part.value for share, part in zip(shares, parts, strict=True))
     below, above, squares = 0.0, 0.0, 0.0
     for share, part in zip(shares, parts, strict=True):
-        low, high = ((share * (end - part.value) / student_t(part.freedom)) ** 2 for end in part[1:3])
-        below, above, squares = below + low, above + high, squares + (low + high) ** 2 / part.freedom
+        scale = share / student_t(part.freedom)
+        own_below, own_above = (scale * (part.value - part.low)) ** 2, (scale * (part.high - part.value)) ** 2
+        below += own_below
+        above += own_above
+        squares += (own_below + own_above) ** 2 / part.freedom
     freedom = max(round((below + above) ** 2 / squares), 1) if squares else 1
-    low, high = (student_t(freedom) * math.sqrt(variance) for variance in (below, above))
-    return Estimate(value, max(value - low, 0.0), min(value + high, 1.0), freedom)
+    down, up = (student_t(freedom) * math.sqrt(variance) for variance in (below, above))
+    return Estimate(value, max(value - down, 0.0), min(value + up, 1.0), freedom)

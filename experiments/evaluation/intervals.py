@@ -12,6 +12,7 @@ _STUDENT_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.
 
 
 def student_t(freedom: int) -> float:
+    """The 97.5th percentile of Student's t: from the table, or beyond it from a series in 1 / freedom."""
     z = Z_95
     series = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
     return _STUDENT_T.get(freedom, series)
@@ -41,10 +42,11 @@ def share_interval(
     if not wholes.any():
         return 0.0, 1.0
     share = float(parts.sum() / wholes.sum())
+    if len(parts) == 1:
+        return wilson(share, 1)
+    # The variance is estimated over rounds and, if there are several, over battles. The larger one counts.
     errors = (parts - share * wholes) / wholes.sum()
     groupings = [errors, np.bincount(battles, errors)] if battles.any() else [errors]
-    if len(errors) == 1:
-        return wilson(share, 1)
     variance = max(float(group @ group) * len(group) / (len(group) - 1) for group in groupings)
     trials = share * (1 - share) / variance if variance > 1e-20 else len(errors)
     return wilson(share, trials * (Z_95 / student_t(len(groupings[-1]) - 1)) ** 2)

@@ -1,4 +1,4 @@
-"""Baselines that have been measured before, in the user's cache folder."""
+"""Results that do not depend on the agent, such as baselines, kept in the user's cache folder."""
 
 import contextlib
 import functools
@@ -21,7 +21,10 @@ MAX_FILES = 2000
 def cached(
     measure: Callable[[], dict[str, Any]], conditions: list[Any], opponents: Sequence[Opponent]
 ) -> dict[str, Any]:
-    """What `measure` gives under these conditions. Only built-in opponents are sure to play alike again."""
+    """What `measure` returns, or returned before under the same `conditions`.
+
+    Only built-in opponents are sure to play the same way again, so nothing is kept for any other.
+    """
     members, shares = mix(opponents)
     names = [
         [each.name, each.design and each.design.to_json()] for each in members if isinstance(each, Script)
@@ -43,7 +46,7 @@ def cached(
 
 @functools.cache
 def sources_digest() -> str:
-    """Of the robots and their rules, and of how they are measured."""
+    """A digest of the code that decides results: the robots, their rules, and how they are measured."""
     folders = Path(tankq.env.__file__).parent, Path(__file__).parent
     files = (
         file for folder in folders for file in sorted(folder.rglob("*")) if file.suffix in (".py", ".npz")

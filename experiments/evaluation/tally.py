@@ -22,7 +22,7 @@ class Round(NamedTuple):
 
 @dataclass(frozen=True)
 class Tally:
-    """Against a `varied` opponent, which is another robot in each battle, one battle says nothing."""
+    """The rounds played against one opponent. A `varied` one is another robot in each battle."""
 
     played: tuple[Round, ...]
     varied: bool = False
@@ -89,7 +89,7 @@ class Tally:
 
     def _interval(self, shares: list[tuple[float, float]]) -> tuple[float, float]:
         battles = np.array([each.battle for each in self.played])
-        if self.varied and not battles.any():
+        if self.varied and not battles.any():  # one battle has met only one of its many robots
             return 0.0, 1.0
         parts, wholes = np.array(shares, float).T
         return share_interval(parts, wholes, battles)

@@ -20,7 +20,7 @@ from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.names import code_file, is_champion, is_self, python_file, split_step, with_file
 from tankq.experiments.runs.trust import code_in, design_code, require_trust
 
-LADDER = ("samples", "rivals")
+DEFAULT_OPPONENTS = ("samples", "rivals")
 
 
 def find_opponent(name: str, copy: Path | None = None) -> Opponent:
@@ -29,7 +29,7 @@ def find_opponent(name: str, copy: Path | None = None) -> Opponent:
     `copy` is read in place of the file that the name stands for.
     """
     if is_built_in(name):
-        built_in(name)
+        built_in(name)  # which refuses a bad fixed:N
         return name
     if file := python_file(name):
         return _load_python(copy or file, name.rpartition(":")[2])
@@ -44,7 +44,7 @@ def find_opponent(name: str, copy: Path | None = None) -> Opponent:
 
 
 def load_agent(name: str, copy: Path | None = None) -> Agent:
-    """Ready to play, which takes trust in its design if that is a user's."""
+    """A saved agent, ready to play. If its design is a user's, that code must be trusted."""
     agent = Agent.load(copy or saved.agent_file(name))
     agent.name = "champion" if is_champion(name) else name
     load_saved_design(agent.problem, name)
@@ -72,7 +72,7 @@ def design_file(name: str) -> Path | None:
 
 
 def find_entries(name: str, copy: Path | None = None, robots: Path | None = None) -> Sequence[Any]:
-    """As `find_opponent`, or else the robots in a jar or a folder of jars, or the class in `robots`."""
+    """As `find_opponent`, but also for Java: a jar, a folder of jars, or a class in the folder `robots`."""
     if not names_java(with_file(name, copy) if copy else name):
         return [find_opponent(name, copy)]
     if not (copy and code_file(name)):  # the copy of a class is a folder with its jar
@@ -125,6 +125,7 @@ def player_file(name: str) -> Path | None:
 
 
 def is_reserved(name: str) -> bool:
+    """Whether a name has a meaning of its own, whatever files there are."""
     return is_built_in(name) or is_champion(name) or is_self(name)
 
 
@@ -134,12 +135,12 @@ def player_name(folder: Path) -> str:
 
 
 def usual_opponents(player: str) -> tuple[str, ...]:
-    """Those that a run was trained against, if their code is trusted, or else the whole ladder."""
+    """Those that a run was trained against, if their code is trusted, or else the default ones."""
     settings = saved.saved_settings(player) if run_of(player) else {}
     names, robots = dict.fromkeys(settings.get("opponent", ())), settings.get("robots")
     steady = tuple(name for name in names if plain_name(name) not in ("self", "variants"))
     require_trust(code_in({"opponent": steady, "robots": robots}), player)
-    return steady or LADDER
+    return steady or DEFAULT_OPPONENTS
 
 
 def usual_arena(player: str) -> dict[str, Any]:

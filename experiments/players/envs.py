@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -86,17 +87,17 @@ def restore_wrappers(env: Env, state: Mapping[str, Array]) -> None:
 
 
 def _attributes(env: Env) -> Iterator[tuple[str, object, str]]:
-    """Those of each wrapper and of the objects that it holds: a name for it, its owner, and its own name."""
+    """The attributes of each wrapper and of the objects that it holds, as (saved name, owner, attribute)."""
     wrappers = [wrapper for wrapper in wrappers_of(env) if not isinstance(wrapper, _STATELESS)]
     for depth, wrapper in enumerate(reversed(wrappers)):
         for attribute, part in list(vars(wrapper).items()):
             name = f"{_STATE_PREFIX}{depth}.{attribute}"
             yield name, wrapper, attribute
-            if not (isinstance(part, gymnasium.Env | gymnasium.Space | type(np)) or callable(part)):
+            if not (isinstance(part, gymnasium.Env | gymnasium.Space | ModuleType) or callable(part)):
                 yield from ((f"{name}.{inner}", part, inner) for inner in list(getattr(part, "__dict__", ())))
 
 
 def _is_numeric(value: object) -> bool:
-    if type(value) in (list, tuple):
-        return bool(value) and all(type(part) in (int, float) for part in value)  # type: ignore[attr-defined]
+    if type(value) is list or type(value) is tuple:
+        return bool(value) and all(type(part) in (int, float) for part in value)
     return isinstance(value, np.ndarray | np.generic | int | float) and np.asarray(value).dtype.kind in "biuf"

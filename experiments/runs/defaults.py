@@ -29,7 +29,10 @@ INHERITED_TASK = ("env", "env_kwargs", "self_every", *BATTLE_SETTINGS)
 
 
 def configure(values: Mapping[str, Any]) -> Config:
-    """These settings, over their `preset`, over those of their `init`, over the defaults that suit them."""
+    """A whole config. Each setting comes from the first of these that has it:
+
+    `values`, their `preset`, the run that they name as `init`, and the defaults for their env and design.
+    """
     given = _tidied(values)
     preset = preset_settings(given.pop("preset", "default"))
     chosen = preset | given
@@ -52,7 +55,7 @@ def configure(values: Mapping[str, Any]) -> Config:
 def reconfigure(run: Run, values: Mapping[str, Any]) -> Config:
     """A run's config with these settings, for resuming it."""
     given, config = _tidied(values), run.config()
-    if "preset" in given:  # the whole of it, or `default` would go unheard
+    if "preset" in given:  # spelt out in full, since `default` names no settings that could be compared
         own = {"preset": given.pop("preset"), "env": config.env, "design": config.design}
         usual = configure(own)
         given = {field.name: getattr(usual, field.name) for field in dataclasses.fields(Settings)} | given
@@ -62,32 +65,38 @@ def reconfigure(run: Run, values: Mapping[str, Any]) -> Config:
 
 
 def file_settings(file: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings of a config file, under others. A run's own is no more trusted than the run."""
+    """A config file's settings with some `overrides`. If it is a run's, the code it names must be trusted."""
     run, overrides = Run(file.parent), _tidied(overrides)
-    is_a_runs = run.agent_file.exists() or run.metrics_file.exists()
-    if is_a_runs and file.name.lower() == run.config_file.name:
+    is_in_a_run = run.agent_file.exists() or run.metrics_file.exists()
+    if is_in_a_run and file.name.lower() == run.config_file.name:
         return trusted_settings(run.name, overrides) | overrides
     return _tidied(read_settings(file)) | overrides
 
 
 def _inherited(name: str, chosen: dict[str, Any]) -> dict[str, Any]:
+    """The settings that a run takes over from the agent `name`, given those that the user has `chosen`."""
     source, tank = config_of(name), {"design", "actions"}
     target = source.changed({"env": chosen.get("env", source.env)})
     has_same_task = target.env.lower() == source.env.lower() and "config" in header_of(name).get("notes", {})
     wanted = {*INHERITED_TASK} if has_same_task else {"env", *tank}
     if tank & set(chosen) or not target.is_battle:
         wanted -= tank
-    values = inherited_settings(source) | trusted_settings(name, set(vars(source)) - (wanted - set(chosen)))
+    wanted -= set(chosen)
+    values = inherited_settings(source) | trusted_settings(name, unwanted=set(vars(source)) - wanted)
     if chosen.get("rule", source.rule) != source.rule:
         del values["learning_rate"]  # which means something else under each rule
     return values
 
 
 def _tidied(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings in their standard spelling, with lists split at commas and ~ expanded."""
     given = checked_settings(values)
     if "opponent" in given:
         given["opponent"] = tuple(name for text in given["opponent"] for name in split_names(text))
     given |= {name: expand_home(given[name]) for name in ("init", "design", "robots") if name in given}
     # One length replaces the other. Given both, the run ends with whichever comes first.
-    other = {"steps": MAX_STEPS} if given.get("rounds") else {"rounds": 0} if "steps" in given else {}
-    return other | given
+    if given.get("rounds"):
+        given.setdefault("steps", MAX_STEPS)
+    elif "steps" in given:
+        given.setdefault("rounds", 0)
+    return given

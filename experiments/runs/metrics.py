@@ -1,7 +1,5 @@
 """What a run measures: a row of metrics now and then, and the outcome of its rounds."""
 
-import csv
-import io
 import math
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -9,19 +7,15 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from tankq.experiments.runs.csv_files import rows_csv
+
 # Rates, returns and the TD error are means since the row before; those with `eval_` are of greedy rounds.
 COLUMNS = (
     *("step", "episodes", "win_rate", "return", "td_error", "epsilon", "learning_rate"),
-    *(
-        "eval_win_rate",
-        "eval_score_share",
-        "eval_return",
-        "seconds",
-        "probe_q",
-        "probe_return",
-        "probe_change",
-    ),
+    *("eval_win_rate", "eval_score_share", "eval_return", "seconds"),
+    *("probe_q", "probe_return", "probe_change"),
 )
+LOG_DIGITS = 4  # the log of rounds keeps those whose number has at most this many significant digits
 Row: TypeAlias = dict[str, float]
 
 
@@ -32,21 +26,15 @@ def columns_of(rows: Sequence[Row]) -> dict[str, list[float]]:
 
 
 def metrics_csv(rows: Sequence[Row]) -> bytes:
-    columns, text = columns_of(rows), io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(map(_cell, row) for row in zip(*columns.values(), strict=True))
-    return text.getvalue().encode(errors="replace")
-
-
-def _cell(value: float) -> str:
-    return "" if math.isnan(value) else str(value) if isinstance(value, int) else f"{value:.6g}"
+    known = ({name: value for name, value in row.items() if not math.isnan(value)} for row in rows)
+    return rows_csv([dict.fromkeys(COLUMNS) | row for row in known])
 
 
 class RoundLog:
     """Running totals after every round up to the 10,000th, then after every 10th up to 100,000, and so on.
 
-    The last entry is always the latest round. The wins in any stretch are the difference of two totals.
+    An entry is the rounds, steps, wins and summed returns so far, and the last is always the latest round.
+    The wins in any stretch are the difference of two totals.
     """
 
     def __init__(self, entries: NDArray[np.float64] | None = None) -> None:
@@ -54,7 +42,8 @@ class RoundLog:
 
     def add(self, step: int, total_reward: float, outcome: int) -> None:
         rounds, _, wins, returns = self.entries[-1]
-        if len(self.entries) > 1 and rounds % 10 ** max(len(str(int(rounds))) - 4, 0):
+        spacing = 10 ** max(len(str(int(rounds))) - LOG_DIGITS, 0)
+        if len(self.entries) > 1 and rounds % spacing:
             self.entries.pop()
         self.entries.append([rounds + 1, step, wins + (outcome > 0), returns + total_reward])
 
@@ -64,7 +53,7 @@ class RoundLog:
         return wins / (rounds or math.nan), returns / (rounds or math.nan)
 
     def to_array(self) -> NDArray[np.float64]:
-        return np.array(self.entries, float, order="F")  # like numbers side by side compress better
+        return np.array(self.entries, float, order="F")  # column by column, it compresses better
 
     @property
     def rounds(self) -> NDArray[np.float64]:

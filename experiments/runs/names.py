@@ -14,10 +14,11 @@ def expand_home(text: str) -> str:
 
 def split_names(text: str) -> list[str]:
     """The names in `a,b`. A file or folder that has a comma in its name is one name."""
-    path = re.sub(r"(@[\w.,]*|:\w+)$", "", expand_home(text))
+    path = re.sub(r"(@[\w.,]*|:\w+)$", "", expand_home(text))  # without the end of RUN@N or FILE.py:NAME
     if os.path.exists(path) and "," in path:  # noqa: PTH110  (Path.exists raises for too long a name)
         return [expand_home(text)]
-    return [expand_home(name.strip()) for name in re.split(r",(?!\d{3}\b)", text) if name.strip()]
+    names = re.split(r",(?!\d{3}\b)", text)  # but not at the comma of RUN@10,000
+    return [expand_home(name.strip()) for name in names if name.strip()]
 
 
 def python_file(name: str) -> Path | None:

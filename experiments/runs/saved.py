@@ -51,7 +51,7 @@ def config_of(name: str) -> Config:
 
 
 def saved_settings(name: str) -> dict[str, Any]:
-    """Its config, with names that lead to its files from any folder, and to its own copy of its design."""
+    """Its config, for use from any folder: with its opponents' full paths, and its own design."""
     config, header = config_of(name), _any_header(name)
     values = config.as_dict() | {
         "opponent": tuple(located(each, _origins(header)) for each in config.opponent)
@@ -69,7 +69,7 @@ def trusted_settings(name: str, unwanted: Container[str] = ()) -> dict[str, Any]
 
 
 def saved_code(name: str) -> list[Code]:
-    """All that resuming it could execute."""
+    """All the code that resuming it could execute."""
     header = _any_header(name)
     agents = [header, *(origin for origin in _origins(header).values() if isinstance(origin, dict))]
     return [
@@ -79,7 +79,7 @@ def saved_code(name: str) -> list[Code]:
 
 
 def _any_header(name: str) -> dict[str, Any]:
-    """A run that was killed during its very first save has none."""
+    """Its header, or an empty one for a run that was killed during its very first save."""
     return {} if run_of(name) and not agent_file(name).exists() else header_of(name)
 
 

@@ -26,25 +26,25 @@ Values = Mapping[str, Any]  # some or all of a config's settings
 
 
 class Code(NamedTuple):
-    """`files` has the text or the digest of each by its name. `context` is what else decides what runs."""
-
     label: str
-    files: Mapping[str, str]
-    context: Any = None
-    place: str = ""
-
-    def _marks(self) -> list[Path]:
-        keys = [[self.files, self.context], *([self.place] if self.place else [])]
-        return [record_folder() / hashlib.sha256(json.dumps(key).encode()).hexdigest() for key in keys]
+    files: Mapping[str, str]  # the text or the digest of each, by its name
+    context: object = None  # whatever else decides what runs, such as the name of the class
+    place: str = ""  # its full path
 
     @property
     def is_trusted(self) -> bool:
-        return any(map(Path.exists, self._marks()))
+        return _mark([self.files, self.context]).exists() or (bool(self.place) and _mark(self.place).exists())
 
     def trust(self, *, with_edits: bool = False) -> None:
         record_folder().mkdir(parents=True, exist_ok=True)
-        for mark in self._marks()[: None if with_edits else 1]:
-            mark.touch()
+        _mark([self.files, self.context]).touch()
+        if with_edits and self.place:
+            _mark(self.place).touch()
+
+
+def _mark(key: object) -> Path:
+    """The empty file whose presence records trust in these contents, or in this place."""
+    return record_folder() / hashlib.sha256(json.dumps(key).encode()).hexdigest()
 
 
 def record_folder() -> Path:
@@ -71,7 +71,7 @@ def require_trust(needed: Iterable[Code], source: str | Path) -> None:
 
 
 def located(name: str, origins: Values) -> str:
-    """A name with a relative path, as it leads to the trusted file that it stood for when the run began."""
+    """An opponent's name with the full path that its file had when the run began, if that file is trusted."""
     origin, file = origins.get(name), code_file(name)
     if not (isinstance(origin, str) and file and Path(origin) != file.absolute() and Path(origin).exists()):
         return name
@@ -86,7 +86,7 @@ def design_code(problem: Values) -> list[Code]:
 
 
 def code_in(values: Values) -> Iterator[Code]:
-    """What settings name, however they are read later. Code that is missing is refused, not passed over."""
+    """All the code that these settings could be taken to name. A missing file is an error."""
     for text in values.get("opponent", ()):
         parts = split_names(text)
         for name in dict.fromkeys([text, *parts]):
@@ -120,6 +120,7 @@ def _module_file(name: str) -> Path:
 
 
 def _program(label: str, path: Path) -> Code:
+    """The code in a Python file with its helpers, in a jar, or in a folder."""
     if not path.exists():
         raise TankqError(f"There is no file {path}: check the path.")
     entry = with_file(label, "")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tankq.experiments.cli import COMMANDS
-from tankq.experiments.cli.flags import parse, parse_given
+from tankq.experiments.cli.flags import parse, typed_flags
 
 HEAVY = {"numba", "pygame", "matplotlib", "gymnasium"}
 
@@ -105,10 +105,11 @@ def test_a_tilde_that_the_shell_left_is_the_home_folder():
 
 
 def test_only_typed_flags_count_as_given():
-    assert parse_given(Flags, "try", ["--no-layer-norm", "--OUT=x"]) == {
-        "layer_norm": False,
-        "out": Path("x"),
-    }
+    assert typed_flags(["--no-layer-norm", "--OUT=x", "--opponent", "a"]) == {"layer_norm", "out", "opponent"}
+
+
+def test_xor_hears_a_flag_in_any_letter_case(cli):
+    assert "momentum 0.5" in cli("xor", "--Momentum", 0.5, "--trials", 2).out
 
 
 def test_a_reader_that_leaves_early_causes_no_complaint():

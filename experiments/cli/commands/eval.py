@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import tyro
 
@@ -15,7 +15,10 @@ from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
 
-MAX_ROUNDS = 1_000_000
+if TYPE_CHECKING:
+    from tankq.agent.agent import Agent
+
+MAX_ROUNDS, MAX_WORKERS = 1_000_000, 256
 DEFAULT_ROUNDS = {"sim": 1000, "robocode": 35, "other env": 100}
 
 
@@ -54,7 +57,7 @@ def main(arguments: list[str]) -> None:
     check_range("--rounds", 1 if flags.rounds is None else flags.rounds, 1, MAX_ROUNDS, whole=True)
     check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
     check_range("--time-limit", flags.time_limit, 0.1, 1e6)
-    check_range("--workers", 1 if flags.workers is None else flags.workers, 1, 256, whole=True)
+    check_range("--workers", 1 if flags.workers is None else flags.workers, 1, MAX_WORKERS, whole=True)
     if flags.robots and not flags.robots.is_dir():
         raise TankqError(f"{flags.robots} is not a folder: give --robots the folder of your jars or classes.")
 
@@ -72,7 +75,9 @@ def main(arguments: list[str]) -> None:
 
 def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
     from tankq.agent.agent import Agent
+    from tankq.env.players import mix
     from tankq.experiments import players
+    from tankq.experiments.evaluation.baselines import compare
 
     run = players.run_of(flags.player)
     player = players.player_with_design(flags.player, flags.design, flags.robots)
@@ -95,21 +100,15 @@ def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
         return judged_rows(
             player, opponents, flags.rounds or DEFAULT_ROUNDS["robocode"], flags.seed, **options
         )
-    return _in_simulator(player, opponents, flags, arena)
+    rounds = flags.rounds or DEFAULT_ROUNDS["sim"]
+    return (compare(player, opponent, rounds, flags.seed, **arena) for opponent in mix(opponents)[0])
 
 
-def _in_simulator(
-    player: Any, opponents: list[Any], flags: Flags, arena: dict[str, Any]
-) -> Iterator[dict[str, Any]]:
-    from tankq.env.players import mix
-    from tankq.experiments.evaluation.baselines import compare
+def _needs_own_env(agent: "Agent", flags: Flags) -> bool:
+    """Whether it must play in the env that it was trained on.
 
-    for opponent in mix(opponents)[0]:  # each once, and all checked before any is played
-        yield compare(player, opponent, flags.rounds or DEFAULT_ROUNDS["sim"], flags.seed, **arena)
-
-
-def _needs_own_env(agent: Any, flags: Flags) -> bool:
-    """A battle whose wrapper changes only the reward is the plain one, if its opponents have names."""
+    If a wrapper changed only the battle's reward, and the opponents are built in, the plain battle will do.
+    """
     from tankq.env.players import is_built_in
     from tankq.experiments.players import run_of
 
@@ -119,7 +118,7 @@ def _needs_own_env(agent: Any, flags: Flags) -> bool:
     return bool(run and not run.config().is_battle and not all(map(is_built_in, run.config().opponent)))
 
 
-def _on_own_env(agent: Any, flags: Flags) -> Iterator[dict[str, Any]]:
+def _on_own_env(agent: "Agent", flags: Flags) -> Iterator[dict[str, Any]]:
     from tankq.experiments.evaluation.episodes import compare_returns
     from tankq.experiments.players.envs import open_env
 

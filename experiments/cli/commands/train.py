@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tankq.core.errors import TankqError
-from tankq.experiments.cli.flags import parse_given
+from tankq.experiments.cli.flags import parse, typed_flags
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.defaults import configure, file_settings, reconfigure
 from tankq.experiments.runs.folder import Run
@@ -42,7 +42,7 @@ class Options:
 class Flags(Config, Options):
     """Train an agent. Flags override the config file, which overrides the preset.
 
-    The defaults shown are for the battle and the default network. Others follow the env, design and rule.
+    The defaults shown are for the design `duel`. Other designs, envs and presets have their own.
     """
 
 
@@ -70,7 +70,7 @@ def main(arguments: list[str]) -> None:
             training = stack.enter_context(Training(config, run if options.resume else None))
             training.warm_up()
         if not options.resume:
-            run = run if options.out else Run.numbered(_stem(config))
+            run = run if options.out else Run.numbered(_folder_stem(config))
             stack.enter_context(run.locked())
             run.require_unused()
         observers: list[Callable[[], bool | None]] = []
@@ -78,11 +78,12 @@ def main(arguments: list[str]) -> None:
             log = stack.enter_context(TensorBoardLog(run))
             observers.append(lambda: log.catch_up(training.rows))
         _train(training, run, observers, options)
-        _conclude(training, run, options.pictures)
+        _report_result(training, run, options.pictures)
 
 
 def _read_flags(arguments: list[str]) -> tuple[Options, Config]:
-    given = parse_given(Flags, "train", arguments, default=Flags(**configure({}).as_dict()))
+    flags = parse(Flags, "train", arguments, default=Flags(**configure({}).as_dict()))
+    given = {name: value for name, value in vars(flags).items() if name in typed_flags(arguments)}
     options = Options(
         **{flag.name: given.pop(flag.name, flag.default) for flag in dataclasses.fields(Options)}
     )
@@ -95,8 +96,9 @@ def _read_flags(arguments: list[str]) -> tuple[Options, Config]:
     return options, reconfigure(Run.open(options.resume), given) if options.resume else configure(given)
 
 
-def _stem(config: Config) -> str:
-    name = config.env if not config.is_battle else config.opponent[0] if len(config.opponent) == 1 else "mix"
+def _folder_stem(config: Config) -> str:
+    opponent = config.opponent[0] if len(config.opponent) == 1 else "mix"
+    name = opponent if config.is_battle else config.env
     return re.sub(r"\W+", "-", Path(name).name.lower()).strip("-") or "run"
 
 
@@ -140,14 +142,14 @@ def _train(
             raise
 
 
-def _conclude(training: "Training", run: Run, pictures: bool) -> None:
+def _report_result(training: "Training", run: Run, pictures: bool) -> None:
     from tankq.core.console import quoted, results
     from tankq.experiments.cli.verdict import verdict
     from tankq.experiments.players import player_name
 
     agent, folder = training.agent, quoted(player_name(run.folder))
     length = f"{agent.steps:,} steps" + (f" ({agent.episodes:,} rounds)" if training.config.rounds else "")
-    results.print(f"Trained {length} in {training.seconds:.0f} s, into {run.folder}")
+    results.print(f"Trained {length} in {training.seconds:.1f} s, into {run.folder}")
     for line in verdict(run.rows()[-1], training.baselines or {}):
         results.print(line)
     if not training.metrics_file_is_current:

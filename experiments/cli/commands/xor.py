@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tyro
 
-from tankq.experiments.cli.flags import parse
+from tankq.experiments.cli.flags import parse, typed_flags
 from tankq.experiments.course.settings import XorSettings
 
 FOUR_CASES = tuple(itertools.product(("binary", "bipolar"), (0.0, 0.9)))
@@ -29,7 +29,7 @@ class Flags:
 
 def main(arguments: list[str]) -> None:
     flags = parse(Flags, "xor", arguments)
-    one_case = flags.json or any(word.startswith(("--encoding", "--momentum")) for word in arguments)
+    one_case = flags.json or {"encoding", "momentum"} & typed_flags(arguments)
 
     from tankq.core.console import announce_compiling, messages
     from tankq.experiments.course.xor import Trials, plot_trials, show_trials
