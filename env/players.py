@@ -52,8 +52,8 @@ SCRIPTS = {
     **{name: Script(name, rival_robot(style)) for name, style in (RIVALS | HOLDOUTS).items()},
     "variants": Script("variants", rival_robot(None), varied=True),
     "strangers": Script("strangers", STRANGER, varied=True),
-    "master": Script("master", MASTER),
-    "challengers": Script("challengers", CHALLENGER, varied=True),
+    "master": Script("master", MASTER, Chooser.FIXED),  # so that its `begin`, which chooses, is called
+    "challengers": Script("challengers", CHALLENGER, Chooser.FIXED, varied=True),
 }
 GROUPS = {"samples": tuple(SAMPLES), "rivals": tuple(RIVALS), "holdouts": tuple(HOLDOUTS)}
 NAMES = (*SCRIPTS, *GROUPS, "random", "fixed:N")

@@ -1,1 +1,1 @@
-"""The built-in opponents: Robocode's sample robots, and the rivals."""
+"""The built-in opponents: Robocode's sample robots, the rivals, the strangers and `master`."""

@@ -1,7 +1,8 @@
-"""How a sample robot's program meets the clock. Angles here are degrees, as in Robocode's own calls.
+"""Robocode's blocking calls and event handlers, without threads. Angles are degrees, as in those calls.
 
-A robot has a routine and reactions to events. Each is an activity: a short plan of steps that wait for the
-tank. An event of higher priority starts a new activity on top of the stack, and suspends the one below.
+A robot has a routine, the loop of its `run` method, and handlers for events. In place of blocking calls, each
+adds steps to a short plan. A plan being carried out is an activity. An event of higher priority starts a new
+activity on top of the stack, which suspends the one below.
 """
 
 import math
@@ -16,22 +17,24 @@ from tankq.core.jit import kernel
 from tankq.core.state import Record, clear
 from tankq.env.engine.state import MAX_EVENTS, Event, Tank
 
-ROUTINE = 0  # the kind, and priority, of the cue for a routine's next plan
-WAIT = -1
+ROUTINE = 0  # the kind of the cue for the routine's next plan. A cue's kind is also its priority
+WAIT = -1  # in place of a cue: the robot has nothing to decide in this tick
 MAX_STEPS, MAX_DEPTH, QUEUE_SIZE = 5, 5, 2 * MAX_EVENTS
 _REACTED_TO = tuple(kind.value for kind in (Event.HIT_ROBOT, Event.HIT_WALL, Event.HIT_BY_BULLET))
 
 
 class Step(IntEnum):
-    DRIVE = 0  # these three wait until they are done, and for at least a tick
+    """Robocode's blocking calls."""
+
+    AHEAD = 0  # these three wait until they are done, and for at least a tick
     TURN = 1
-    SWING_GUN = 2
-    SHOOT = 3  # the rest take one tick
-    SHOOT_IF_COLD = 4  # or none, if the gun is hot. It keeps 0.1 energy back.
-    LOOK = 5
-    HALT = 6
-    CARRY_ON = 7
-    PAUSE = 8
+    TURN_GUN = 2
+    FIRE = 3  # the rest take one tick
+    FIRE_IF_COLD = 4  # or none, if the gun is hot. It keeps 0.1 energy back.
+    RESCAN = 5
+    STOP = 6
+    RESUME = 7
+    EXECUTE = 8
 
 
 class Cue(Record):
@@ -62,18 +65,18 @@ class Program(Record):
     queue: Annotated[Sequence[Cue], QUEUE_SIZE + 1]  # a ring of events, then the routine's cue
     front: int
     back: int
-    moving: bool  # not halted; a round begins halted
-    awaits_turn: bool
-    # For the robot's own use. `beat` counts the plans its routine has made.
-    beat: int
+    moving: bool  # not stopped. A round begins stopped
+    awaits_turn: bool  # it is in a waitFor, until its body has turned
+    beat: int  # how many plans the routine has made
+    # For the robot's own use.
     count: int
     amount: float
     turn_rate: float
     flag: bool
 
 
-class Paused(Record):
-    """The remainders that a halt put aside. They last from round to round."""
+class Stopped(Record):
+    """What was left to do at a STOP, for RESUME. It lasts from round to round."""
 
     ahead: float
     turn: float
@@ -81,107 +84,106 @@ class Paused(Record):
 
 
 @kernel
-def plan(bot: Program, step: int, amount: float) -> None:
+def plan(program: Program, step: int, amount: float) -> None:
     """Add a step to the plan of the running activity."""
-    activity = bot.stack[bot.depth]
+    activity = program.stack[program.depth]
     activity.steps[activity.planned], activity.amounts[activity.planned] = step, amount
     activity.planned += 1
 
 
 @kernel
-def queue_events(bot: Program, tank: Tank) -> None:
-    """Drop events from before the last tick, and queue this tick's by priority, a ram of our own first."""
-    while bot.front < bot.back and bot.queue[bot.front % QUEUE_SIZE].time < tank.time - 1:
-        bot.front += 1
+def queue_events(program: Program, tank: Tank) -> None:
+    """Drop events from before the last tick, and queue this tick's by priority, with our own ram first."""
+    while program.front < program.back and program.queue[program.front % QUEUE_SIZE].time < tank.time - 1:
+        program.front += 1
     if tank.event_count > 0:
         for rank in range(2 * len(_REACTED_TO)):
             for index in range(tank.event_count):
                 event = tank.events[index]
                 own_ram = event.kind == Event.HIT_ROBOT and event.my_fault
                 if event.kind == _REACTED_TO[rank // 2] and own_ram == (rank % 2 == 0):
-                    cue = _enqueue(bot, event.kind, tank.time, event.bearing, event.energy)
+                    cue = _enqueue(program, event.kind, tank.time, event.bearing, event.energy)
                     cue.heading, cue.my_fault = math.degrees(event.heading), own_ram
     if tank.scanned:
-        cue = _enqueue(bot, Event.SCAN.value, tank.time, tank.scan.bearing, tank.scan.energy)
+        cue = _enqueue(program, Event.SCAN.value, tank.time, tank.scan.bearing, tank.scan.energy)
         cue.distance = tank.scan.distance
 
 
 @kernel
-def _enqueue(bot: Program, kind: int, time: int, bearing: float, energy: float) -> Cue:
-    cue = bot.queue[bot.back % QUEUE_SIZE]
-    bot.back += 1
+def _enqueue(program: Program, kind: int, time: int, bearing: float, energy: float) -> Cue:
+    cue = program.queue[program.back % QUEUE_SIZE]
+    program.back += 1
     cue.kind, cue.time, cue.bearing, cue.energy = kind, time, math.degrees(bearing), energy
     return cue
 
 
 @kernel
-def next_cue(bot: Program, paused: Paused, tank: Tank) -> int:
+def next_cue(program: Program, paused: Stopped, tank: Tank) -> int:
     """Run the program until the robot must make a plan or WAIT. Returns the cue's slot in the queue."""
     while True:
-        activity, cue = bot.stack[bot.depth], bot.queue[bot.front % QUEUE_SIZE]
-        if bot.front < bot.back and (activity.started > 0 or activity.planned == 0):
-            looking = activity.started > 0 and activity.steps[activity.started - 1] == Step.LOOK
-            restart = looking and cue.kind == activity.kind == Event.SCAN
+        activity, cue = program.stack[program.depth], program.queue[program.front % QUEUE_SIZE]
+        if program.front < program.back and (activity.started > 0 or activity.planned == 0):
+            rescanning = activity.started > 0 and activity.steps[activity.started - 1] == Step.RESCAN
+            restart = rescanning and cue.kind == activity.kind == Event.SCAN
             if restart or cue.kind > activity.kind:
-                bot.front += 1
-                bot.depth += 0 if restart else 1
-                reaction = bot.stack[bot.depth]
+                program.front += 1
+                program.depth += 0 if restart else 1
+                reaction = program.stack[program.depth]
                 clear(reaction)
                 reaction.kind, reaction.cue_time, reaction.cue_bearing = cue.kind, cue.time, cue.bearing
-                return int((bot.front - 1) % QUEUE_SIZE)
-        if _is_busy(activity, tank) or _start_step(bot, paused, tank):
-            if bot.awaits_turn and tank.turn_remaining == 0 and math.isnan(tank.orders.turn):
-                bot.awaits_turn, tank.orders.rescan = False, True  # a quirk of Robocode's waitFor
+                return int((program.front - 1) % QUEUE_SIZE)
+        if _is_busy(activity, tank) or _start_step(program, paused, tank):
+            if program.awaits_turn and tank.turn_remaining == 0 and math.isnan(tank.orders.turn):
+                program.awaits_turn, tank.orders.rescan = False, True  # a quirk of Robocode's waitFor
             return WAIT
-        if bot.depth == 0:
+        if program.depth == 0:
             clear(activity)
             return QUEUE_SIZE
-        bot.depth -= 1
+        program.depth -= 1
 
 
 @kernel
 def _is_busy(activity: Activity, tank: Tank) -> bool:
-    step = activity.steps[activity.started - 1] if activity.started > 0 else Step.PAUSE.value
-    if step == Step.DRIVE:
-        return bool(tank.distance_remaining != 0)
-    return bool(
-        tank.turn_remaining != 0
-        if step == Step.TURN
-        else step == Step.SWING_GUN and tank.gun_turn_remaining != 0
-    )
+    step = activity.steps[activity.started - 1] if activity.started > 0 else Step.EXECUTE.value
+    if step == Step.AHEAD:
+        return tank.distance_remaining != 0
+    if step == Step.TURN:
+        return tank.turn_remaining != 0
+    return bool(step == Step.TURN_GUN and tank.gun_turn_remaining != 0)
 
 
 @kernel
-def _start_step(bot: Program, paused: Paused, tank: Tank) -> bool:
+def _start_step(program: Program, paused: Stopped, tank: Tank) -> bool:
     """Give the orders of the running activity's next step, if it has one."""
-    activity, orders = bot.stack[bot.depth], tank.orders
+    activity, orders = program.stack[program.depth], tank.orders
     while activity.started < activity.planned:
         step, amount = activity.steps[activity.started], activity.amounts[activity.started]
         activity.started += 1
-        if step == Step.DRIVE:
+        if step == Step.AHEAD:
             orders.ahead = amount
         elif step == Step.TURN:
             orders.turn = math.radians(amount)
-        elif step == Step.SWING_GUN:
+        elif step == Step.TURN_GUN:
             orders.turn_gun = math.radians(amount)
-        elif step == Step.SHOOT:
+        elif step == Step.FIRE:
             orders.fire = amount
             if tank.plain and activity.kind == Event.SCAN and activity.cue_time == tank.time:
-                orders.fire_heading = tank.heading + math.radians(activity.cue_bearing)  # the aiming aid
-        elif step == Step.SHOOT_IF_COLD:
+                # Robocode helps a plain Robot: a shot from its scan handler goes straight at the enemy.
+                orders.fire_heading = tank.heading + math.radians(activity.cue_bearing)
+        elif step == Step.FIRE_IF_COLD:
             if tank.gun_heat > 0:
                 continue
             orders.fire = min(amount, tank.energy - 0.1)
-        elif step == Step.LOOK:
+        elif step == Step.RESCAN:
             orders.rescan = True
-        elif step == Step.HALT:
-            if bot.moving:
+        elif step == Step.STOP:
+            if program.moving:
                 paused.ahead, paused.turn = tank.distance_remaining, tank.turn_remaining
                 paused.turn_gun = tank.gun_turn_remaining
             orders.ahead = orders.turn = orders.turn_gun = 0.0
-            bot.moving = False
-        elif step == Step.CARRY_ON and not bot.moving:
+            program.moving = False
+        elif step == Step.RESUME and not program.moving:
             orders.ahead, orders.turn, orders.turn_gun = paused.ahead, paused.turn, paused.turn_gun
-            bot.moving = True
+            program.moving = True
         return True
     return False

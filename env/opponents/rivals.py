@@ -19,18 +19,13 @@ from tankq.env.robot.senses.outgoing import (
     start_outgoing,
     watch_own_waves,
 )
-from tankq.env.robot.senses.state import (
-    AIM_COUNT,
-    Aim,
-    Incoming,
-    Outgoing,
-    Senses,
-)
+from tankq.env.robot.senses.state import AIM_COUNT, Aim, Incoming, Outgoing, Senses
 from tankq.env.robot.senses.tracking import enemy_motion, is_gun_nearly_cold, my_motion, start_senses, track
 from tankq.env.robot.steering import FULL_THROTTLE, drive_along, lock_radar, orbit, search, shoot
 
 POINT_BLANK = 150.0
-BEST_RATED, PATTERN = AIM_COUNT, AIM_COUNT + 1  # two more guns that a style's `aim` can name
+# Besides an Aim, a style's `aim` can be the best of the virtual guns, or a pattern matcher.
+BEST_RATED, PATTERN = AIM_COUNT, AIM_COUNT + 1
 
 
 class Movement(IntEnum):
@@ -44,9 +39,9 @@ class Movement(IntEnum):
 
 class Tactics(Record):
     movement: int
-    distance: float
-    leg: float
-    flatten: float  # how much a surfer shuns the places it has often been
+    distance: float  # that it tries to keep
+    leg: float  # how long it drives one way: see Movement
+    flatten: float  # the flattener's weight: how much a surfer avoids the guess factors it has often been at
     aim: int
     power: float
     scatter: float  # the largest random error of an aim, in guess factors
@@ -54,10 +49,10 @@ class Tactics(Record):
 
 
 class Intent(Record):
-    way: float
+    way: float  # 1 for clockwise
     moving: bool
-    leg_end: float
-    aim_error: float
+    leg_end: float  # a time
+    aim_error: float  # of the next shot
 
 
 class Rival(Record):
@@ -90,7 +85,7 @@ def run_rival(rival: Rival, tank: Tank, rng: Rng) -> None:
     lock_radar(rival.senses, tank)
     if rival.senses.found:
         _move(rival, tank, rng)
-        _work_gun(rival, tank, rng)
+        _aim_or_fire(rival, tank, rng)
     else:
         rival.intent.way, rival.intent.moving = 1.0 if uniform(rng) < 0.5 else -1.0, True
     search(rival.senses, tank)
@@ -104,6 +99,7 @@ def _move(rival: Rival, tank: Tank, rng: Rng) -> None:
         lead = math.asin(clamp(enemy.lateral / rules.MAX_SPEED, -1.0, 1.0)) * min(me.distance / 400, 0.6)
         drive_along(tank, math.sin(enemy.bearing + lead), math.cos(enemy.bearing + lead), FULL_THROTTLE)
     else:
+        # The share of its speed that leads away from the enemy. It flees steeply only from close by.
         outward = clamp(1.5 * (1 - me.distance / style.distance), -0.35, 0.85)
         outward = min(outward, max(0.35, POINT_BLANK / me.distance))
         if style.movement == Movement.SURF:
@@ -114,7 +110,7 @@ def _move(rival: Rival, tank: Tank, rng: Rng) -> None:
 
 
 @kernel
-def _work_gun(rival: Rival, tank: Tank, rng: Rng) -> None:
+def _aim_or_fire(rival: Rival, tank: Tank, rng: Rng) -> None:
     style, senses, outgoing, enemy = rival.style, rival.senses, rival.outgoing, enemy_motion(rival.senses)
     power = max(style.power * min(tank.energy / style.thrift, 1.0), rules.MIN_POWER)
     power = rules.MAX_POWER if enemy.distance < POINT_BLANK else power
@@ -128,7 +124,7 @@ def _work_gun(rival: Rival, tank: Tank, rng: Rng) -> None:
     fired = shoot(senses, outgoing, tank, aim, power, offset, 0.0)
     if fired > 0:
         rival.intent.aim_error = style.scatter * (2 * uniform(rng) - 1)
-    if Aim.HABIT <= style.aim <= BEST_RATED:
+    if Aim.HABIT <= style.aim <= BEST_RATED:  # the guns that learn from waves
         send_wave(senses, outgoing, tank, style.aim == BEST_RATED)
 
 
@@ -138,7 +134,9 @@ def _surf(rival: Rival, outward: float) -> None:
     if senses.time % 2 == 0:  # thinking every tick is no stronger
         slot, ticks = soonest_wave(senses, waves, 0.0)
         way = intent.way if ticks < 0 else safest_way(senses, waves.ring[slot], outward, rival.style.flatten)
-        intent.way, intent.moving = intent.way if way == 0 else way, way != 0
+        intent.moving = way != 0
+        if intent.moving:
+            intent.way = way
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The `strangers`, whose guns and movements know nothing of waves or guess factors."""
+"""The `strangers`, whose guns and movements know nothing of waves or lead_velocity factors."""
 
 import math
 from enum import IntEnum
@@ -20,38 +20,41 @@ from tankq.env.rules import HALF_TANK, MAX_SPEED, MIN_POWER, bullet_speed
 
 MEMORY = 4096  # ticks of the enemy's motion
 COMPARED = (0, 2, 5, 9, 14)  # the ticks back at which the present is compared with the past
+TURN_WEIGHT = 30.0  # of a difference in turn rate, beside one in velocity
+LONGEST_FLIGHT = 60  # ticks that must have followed a match
+AVERAGED_TICKS = 15
 CANDIDATES = 12  # places tried for the next leg
-MARGIN = 40.0
+WALL_MARGIN, ARRIVAL_DISTANCE = 40.0, 20.0
 
 
-class Gait(IntEnum):
-    LEAST_RISK = 0  # hops to the least risky of some random places
+class Movement(IntEnum):
+    MINIMUM_RISK = 0  # hops to the least risky of some random places
     MIRROR = 1  # keeps opposite the enemy across the middle of the field
 
 
-class Sights(IntEnum):
-    REPLAY = 0  # finds when the enemy last drove like this, and plays what followed forward from here
-    AVERAGED = 1  # leads by the enemy's mean velocity of late
-    SCATTERED = 2  # leads by a random velocity
+class Gun(IntEnum):
+    PATTERN = 0  # finds when the enemy last drove like this, and plays what followed forward from here
+    MEAN_VELOCITY = 1  # linear targeting, by the enemy's recent mean velocity
+    RANDOM = 2  # linear targeting, by a random velocity
 
 
 class Stranger(Record):
-    gait: int
-    sights: int
+    movement: int
+    gun: int
     power: float
-    leg: float
+    leg: float  # the longest hop
     goal_x: float
     goal_y: float
-    guess: float  # the velocity that it leads by
+    lead_velocity: float
     senses: Senses
-    count: int
+    ticks_seen: int
     velocities: Annotated[NDArray[np.float32], MEMORY]
     turns: Annotated[NDArray[np.float32], MEMORY]
 
 
 def _start_battle(stranger: Stranger, generator: np.random.Generator) -> None:
-    stranger.gait = generator.choice(len(Gait), p=(0.75, 0.25))
-    stranger.sights = generator.choice(len(Sights), p=(0.6, 0.15, 0.25))
+    stranger.movement = generator.choice(len(Movement), p=(0.75, 0.25))
+    stranger.gun = generator.choice(len(Gun), p=(0.6, 0.15, 0.25))
     stranger.power, stranger.leg = generator.uniform(1, 2.5), generator.uniform(100, 300)
 
 
@@ -64,11 +67,11 @@ def _start_round(stranger: Stranger, tank: Tank) -> None:
 @kernel
 def _sense(stranger: Stranger, tank: Tank) -> None:
     track(stranger.senses, tank)
-    enemy, slot = enemy_motion(stranger.senses), stranger.count % MEMORY
+    enemy, slot = enemy_motion(stranger.senses), stranger.ticks_seen % MEMORY
     stranger.velocities[slot], stranger.turns[slot] = enemy.velocity, enemy.turning
-    stranger.count += 1
-    if stranger.sights == Sights.AVERAGED:
-        stranger.guess += (enemy.velocity - stranger.guess) / 15
+    stranger.ticks_seen += 1
+    if stranger.gun == Gun.MEAN_VELOCITY:
+        stranger.lead_velocity += (enemy.velocity - stranger.lead_velocity) / AVERAGED_TICKS
 
 
 @kernel
@@ -83,18 +86,18 @@ def _give_orders(stranger: Stranger, tank: Tank, rng: Rng) -> None:
 @kernel
 def _move(stranger: Stranger, tank: Tank, enemy: Motion, rng: Rng) -> None:
     arena = tank.arena
-    if stranger.gait == Gait.MIRROR:
+    if stranger.movement == Movement.MIRROR:
         stranger.goal_x, stranger.goal_y = arena.width - enemy.x, arena.height - enemy.y
-    elif length(stranger.goal_x - tank.x, stranger.goal_y - tank.y) < MARGIN / 2:
+    elif length(stranger.goal_x - tank.x, stranger.goal_y - tank.y) < ARRIVAL_DISTANCE:
         least = math.inf
         for _ in range(CANDIDATES):
             heading, run = TURN * uniform(rng), stranger.leg * (0.3 + 0.7 * uniform(rng))
-            x = clamp(tank.x + run * math.sin(heading), MARGIN, arena.width - MARGIN)
-            y = clamp(tank.y + run * math.cos(heading), MARGIN, arena.height - MARGIN)
-            head_on = abs((x - tank.x) * enemy.out_x + (y - tank.y) * enemy.out_y)
-            risk = (1 + (head_on + 10) / (length(x - tank.x, y - tank.y) + 10)) / (
-                length(x - enemy.x, y - enemy.y) + 1
-            )
+            x = clamp(tank.x + run * math.sin(heading), WALL_MARGIN, arena.width - WALL_MARGIN)
+            y = clamp(tank.y + run * math.cos(heading), WALL_MARGIN, arena.height - WALL_MARGIN)
+            # It is risky to be near the enemy, and to drive along the line to it.
+            along_line = abs((x - tank.x) * enemy.out_x + (y - tank.y) * enemy.out_y)
+            straightness = (along_line + 10) / (length(x - tank.x, y - tank.y) + 10)
+            risk = (1 + straightness) / (length(x - enemy.x, y - enemy.y) + 1)
             if risk < least:
                 stranger.goal_x, stranger.goal_y, least = x, y, risk
     dx, dy = stranger.goal_x - tank.x, stranger.goal_y - tank.y
@@ -108,8 +111,8 @@ def _shoot(stranger: Stranger, tank: Tank, enemy: Motion, rng: Rng) -> None:
     heading = enemy.bearing
     if tank.gun_heat == 0 and tank.gun_turn_remaining == 0 and tank.energy > 2 * power:
         tank.orders.fire = power
-        if stranger.sights == Sights.SCATTERED:
-            stranger.guess = MAX_SPEED * (2 * uniform(rng) - 1)
+        if stranger.gun == Gun.RANDOM:
+            stranger.lead_velocity = MAX_SPEED * (2 * uniform(rng) - 1)
     elif is_gun_nearly_cold(tank):
         heading = _lead(stranger, tank, enemy, bullet_speed(power))
     tank.orders.turn_gun = relative(heading - tank.gun_heading)
@@ -118,12 +121,12 @@ def _shoot(stranger: Stranger, tank: Tank, enemy: Motion, rng: Rng) -> None:
 @kernel
 def _lead(stranger: Stranger, tank: Tank, enemy: Motion, speed: float) -> float:
     """The heading to where the bullet meets the enemy."""
-    replaying = stranger.sights == Sights.REPLAY
-    past = _most_alike(stranger) if replaying else 0
+    replaying = stranger.gun == Gun.PATTERN
+    past = _best_match(stranger) if replaying else 0
     x, y, east, north, radius = enemy.x, enemy.y, enemy.east, enemy.north, 0.0
     while radius < length(x - tank.x, y - tank.y):
         past, radius = (past + 1) % MEMORY, radius + speed
-        velocity = float(stranger.velocities[past]) if replaying else stranger.guess
+        velocity = float(stranger.velocities[past]) if replaying else stranger.lead_velocity
         turn = float(stranger.turns[past]) if replaying else 0.0
         east, north = east + turn * north, north - turn * east
         x = clamp(x + velocity * east, HALF_TANK, tank.arena.width - HALF_TANK)
@@ -132,16 +135,16 @@ def _lead(stranger: Stranger, tank: Tank, enemy: Motion, speed: float) -> float:
 
 
 @kernel
-def _most_alike(stranger: Stranger) -> int:
+def _best_match(stranger: Stranger) -> int:
     """The tick, at least a bullet's flight ago, whose motion was most like that of now."""
-    now, velocities, turns = stranger.count - 1, stranger.velocities, stranger.turns
+    now, velocities, turns = stranger.ticks_seen - 1, stranger.velocities, stranger.turns
     best, least = 0, math.inf
-    for past in range(max(now - MEMORY, 0) + 20, now - 60, 3):
-        unlike = 30.0 * abs(turns[past % MEMORY] - turns[now % MEMORY])
+    for past in range(max(now - MEMORY, 0) + 20, now - LONGEST_FLIGHT, 3):
+        difference = TURN_WEIGHT * abs(turns[past % MEMORY] - turns[now % MEMORY])
         for back in COMPARED:
-            unlike += abs(velocities[(past - back) % MEMORY] - velocities[(now - back) % MEMORY])
-        if unlike <= least:
-            best, least = past, unlike
+            difference += abs(velocities[(past - back) % MEMORY] - velocities[(now - back) % MEMORY])
+        if difference <= least:
+            best, least = past, difference
     return best
 
 

@@ -23,7 +23,7 @@ from tankq.env.robot.senses.state import Aim
 
 @dataclass(frozen=True)
 class Style:
-    """The fields of `Tactics`, and how the rival's gun and its surfing weigh the SEGMENTATIONS."""
+    """The fields of `Tactics`, and the settings of the rival's guess-factor statistics."""
 
     movement: Movement
     aim: int
@@ -33,10 +33,10 @@ class Style:
     flatten: float = 0
     scatter: float = 0
     thrift: float = 20
-    gun_trust: tuple[float, ...] = GUN_TRUST
-    gun_depth: float = 100
-    recent_depth: float = 4
-    surf_trust: tuple[float, ...] = SHOTS_TRUST
+    gun_trust: tuple[float, ...] = GUN_TRUST  # the gun's weight for each of the SEGMENTATIONS
+    gun_depth: float = 100  # the rolling depth of the main gun
+    recent_depth: float = 4  # and of the anti-surfer gun
+    surf_trust: tuple[float, ...] = SHOTS_TRUST  # the weights for surfing, and for the flattener
 
     def apply(self, rival: Rival) -> None:
         for name in Tactics.dtype.names or ():
@@ -78,7 +78,7 @@ HOLDOUTS = {
     "duellist": Style(Movement.SURF, Aim.HABIT, distance=220, power=2.6, gun_trust=(0, 0, 0, 0, 0, 1)),
 }
 
-
+MOVEMENT_SHARES = {Movement.RAM: 0.08, Movement.ORBIT: 0.17, Movement.WANDER: 0.25, Movement.SURF: 0.5}
 GUN_SHARES = {
     Aim.HEAD_ON: 0.03,
     Aim.LINEAR: 0.06,
@@ -92,10 +92,11 @@ GUN_SHARES = {
 
 def random_variant(generator: np.random.Generator) -> Style:
     def trust() -> tuple[float, ...]:
+        """Weights for about half of the segmentations. The first, which has one segment, is always used."""
         used = generator.random(SEGMENTATION_COUNT) < 0.5
         return (0.2, *(used * generator.uniform(0.5, 3, SEGMENTATION_COUNT))[1:])
 
-    movement = Movement(generator.choice(4, p=(0.08, 0.17, 0.25, 0.5)))
+    movement = Movement(generator.choice(list(MOVEMENT_SHARES), p=list(MOVEMENT_SHARES.values())))
     return Style(
         movement,
         generator.choice(list(GUN_SHARES), p=list(GUN_SHARES.values())),

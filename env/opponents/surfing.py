@@ -1,4 +1,4 @@
-"""Wave surfing: play each way of moving forward until the wave arrives, and take the safest."""
+"""The rivals' wave surfing: play both orbits and a stop forward to the wave, and take the safest."""
 
 import math
 
@@ -17,7 +17,7 @@ def safest_way(senses: Senses, wave: Wave, outward: float, flatten: float) -> fl
     """1 to circle clockwise, −1 for anticlockwise, 0 to stop."""
     me, safest, least = my_motion(senses), 0.0, math.inf
     for way in (me.direction, -me.direction, 0.0):
-        x, y = _meeting_place(senses, wave, way, outward)
+        x, y = _predict_position(senses, wave, way, outward)
         factor = place_factor(wave, x, y)
         danger = height(wave.threat, factor) + flatten * height(wave.visits, factor)
         danger /= length(x - wave.x, y - wave.y)  # sliding along a wall can lead close to the enemy
@@ -27,8 +27,8 @@ def safest_way(senses: Senses, wave: Wave, outward: float, flatten: float) -> fl
 
 
 @kernel
-def _meeting_place(senses: Senses, wave: Wave, way: float, outward: float) -> tuple[float, float]:
-    """Where the wave finds the tank. The heading is kept as a unit vector, which spares the trigonometry."""
+def _predict_position(senses: Senses, wave: Wave, way: float, outward: float) -> tuple[float, float]:
+    """Where the tank is when the wave breaks. Its heading is a unit vector, which needs no trigonometry."""
     arena, me = senses.arena, my_motion(senses)
     x, y, velocity = me.x, me.y, me.velocity
     east, north = me.east, me.north

@@ -82,7 +82,8 @@ class DesignInfo:
 @dataclass(frozen=True, eq=False, repr=False)
 class Robot:
     """A scripted robot needs only the first few fields. One with a design, whose actions are chosen for it,
-    also has `info`, `observe`, `begin` and `reward`.
+    also has `info`, `observe`, `begin` and `reward`. A scripted one that makes a choice at each step, as
+    `master` does, has `begin` alone.
     """
 
     state: type[Record]

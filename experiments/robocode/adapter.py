@@ -12,6 +12,7 @@ from tankq.agent.q_function import QFunction, best_action
 from tankq.core.rng import Rng, below
 from tankq.core.state import Array, Record
 from tankq.env.engine.state import Tank, withdraw_orders
+from tankq.env.robot.assembly import TICKS_PER_STEP
 from tankq.env.robot.interface import Robot, State
 from tankq.env.rules import MAX_SPEED
 
@@ -70,6 +71,8 @@ def before_tick(robot: Robot, choose: Choose, seat: Seat, tank: Tank) -> None:
         seat.clock.next_choice = (tank.time // robot.info.ticks + 1) * robot.info.ticks
         robot.observe(seat.state, tank, seat.observation)
         robot.begin(seat.state, tank, choose(seat.policy, seat.observation, seat.rng))
+    if robot.info is None and robot.begin is not None and tank.time % TICKS_PER_STEP == 0:
+        robot.begin(seat.state, tank, 0)  # a scripted robot's, which makes its own choice
     if robot.give_orders is not None:
         robot.give_orders(seat.state, tank, seat.rng)
     if not math.isnan(tank.orders.max_velocity):

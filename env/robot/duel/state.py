@@ -3,11 +3,14 @@
 import numpy as np
 
 from tankq.core.state import Record
-from tankq.env.robot.duel.barrage import Barrage
-from tankq.env.robot.duel.experts import DANGER, GUN, appoint
 from tankq.env.robot.duel.gun import Gun
-from tankq.env.robot.duel.plans import Plans
+from tankq.env.robot.duel.plans import Surfing
+from tankq.env.robot.duel.shooter import Shooter
+from tankq.env.robot.duel.targeting import set_guns
+from tankq.env.robot.duel.virtual_guns import ENEMY_GUNS, OUR_GUNS
 from tankq.env.robot.senses.state import Senses
+
+USUAL_POWER = 1.95
 
 
 class Choice(Record):
@@ -15,11 +18,12 @@ class Choice(Record):
 
     plan: int
     power: float
-    cover: float
-    way: float  # that the tank last drove
+    shadow_weight: float  # what a bullet's shadow counts for in aiming, beside its chance of a hit
 
 
 class Weights(Record):
+    """Of the reward's terms."""
+
     lead: float
     dealt: float
     taken: float
@@ -28,30 +32,35 @@ class Weights(Record):
 
 
 class Style(Record):
-    """How a scripted robot on these senses shoots."""
+    """How `master` and the `challengers` shoot. An agent chooses for itself."""
 
-    cover: float
-    power: float  # its usual one, or 0 to weigh each power's worth
+    shadow_weight: float
+    power: float  # the usual one, or 0 to work out the best for each shot
 
 
 class Duel(Record):
     weights: Weights
     style: Style
-    worth: float  # of the round, at the last reward
-    edge: float  # our hit rate less the enemy's, as the round began
+    round_value: float  # at the last reward, or NaN before the round's first
+    hit_rate_lead: float  # ours less the enemy's, as the round began
+    way: float  # that the tank last drove: 1 for clockwise
     choice: Choice
     senses: Senses
     gun: Gun
-    plans: Plans
-    ours: Barrage
-    theirs: Barrage
+    surfing: Surfing
+    ours: Shooter
+    theirs: Shooter
 
 
 def start_battle(duel: Duel, generator: np.random.Generator) -> None:
-    plans = duel.plans
-    plans.discounts[:], plans.crowding = (1.0, 0.85, 0.55), 500.0
-    plans.route.range, plans.route.retreat = 650.0, 0.9
-    duel.ours.power = duel.theirs.power = 1.95
-    appoint(duel.ours.forecaster, GUN, 0.08)
-    appoint(duel.theirs.forecaster, DANGER, 0.12)
-    duel.ours.forecaster.habit_rate = 0.02  # too few enemy bullets are seen for habits of theirs
+    set_movement(duel, wave_weights=(1.0, 0.85, 0.55), distance=650.0, retreat=0.9)
+    duel.ours.last_power = duel.theirs.last_power = USUAL_POWER
+    set_guns(duel.ours.targeting, OUR_GUNS, learning_rate=0.08)
+    set_guns(duel.theirs.targeting, ENEMY_GUNS, learning_rate=0.12)
+    duel.ours.targeting.segment_learning_rate = 0.02  # too few enemy bullets are seen to train theirs
+
+
+def set_movement(duel: Duel, wave_weights: tuple[float, ...], distance: float, retreat: float) -> None:
+    for surfed, weight in zip(duel.surfing.waves, wave_weights, strict=True):
+        surfed.weight = weight
+    duel.surfing.orbit.preferred_distance, duel.surfing.orbit.retreat = distance, retreat

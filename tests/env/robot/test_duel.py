@@ -13,18 +13,19 @@ from tankq.env import TankBattle, rules
 from tankq.env.geometry import segment_meets_square
 from tankq.env.match import Match
 from tankq.env.players import built_in
-from tankq.env.robot.duel import cases, plans, profiles, shadows, waves
-from tankq.env.robot.duel.barrage import NEVER
-from tankq.env.robot.duel.forecast import Shot
-from tankq.env.robot.duel.marks import marks
-from tankq.env.robot.duel.route import place_on
+from tankq.env.robot.duel import bins, danger, neighbours, shadows, waves
+from tankq.env.robot.duel.launching import launch
+from tankq.env.robot.duel.orbit import position_after
+from tankq.env.robot.duel.overlay import overlay
+from tankq.env.robot.duel.waves import NEVER, Shot
 
+STEADY_FIRE = 2 * 24 + 5 * 3  # the middle move, a power of 1.95, and an aim to hit
 powers, angles = st.floats(0.1, 3), st.floats(-math.pi, math.pi)
 
 
 def shot_at(x, y, time, power, target_x, target_y):
     shot = new(Shot)
-    waves.launch(shot.wave, x, y, time, power, SimpleNamespace(x=target_x, y=target_y, direction=1.0))
+    launch(shot.wave, x, y, time, power, SimpleNamespace(x=target_x, y=target_y, direction=1.0))
     shot.end_time = NEVER
     return shot
 
@@ -49,7 +50,7 @@ def test_a_shadow_is_as_dark_as_the_chance_of_a_collision(ours, theirs, angle, d
     shot, own = shot_at(0, 0, 0, theirs, 0, 500), shot_at(0, 500, delay, ours, 0, 0)
     own.east, own.north = math.sin(angle), -math.cos(angle)
     shadows.cast_shadow(own, shot)
-    assume(shot.shade.any())
+    assume(shot.shadow.any())
     crossing = int(shadows.crossing_time(own.wave, own.east, own.north, shot.wave))
 
     def chance(factor):
@@ -61,19 +62,19 @@ def test_a_shadow_is_as_dark_as_the_chance_of_a_collision(ours, theirs, angle, d
             for lag, weight in ((-1, 0.5), (0, 1), (1, 0.5))
         )
 
-    darkest = int(shot.shade.argmax())
-    for place in range(max(darkest - 2, 0), min(darkest + 3, profiles.BINS - 1)):
-        factors = profiles.bin_factor(place) + np.linspace(-0.45, 0.45, 10) / profiles.BINS_PER_FACTOR
-        assert shot.shade[place] == pytest.approx(np.mean([chance(f) for f in factors]), abs=0.11)
+    darkest = int(shot.shadow.argmax())
+    for place in range(max(darkest - 2, 0), min(darkest + 3, bins.BINS - 1)):
+        factors = bins.bin_factor(place) + np.linspace(-0.45, 0.45, 10) / bins.BINS_PER_FACTOR
+        assert shot.shadow[place] == pytest.approx(np.mean([chance(f) for f in factors]), abs=0.11)
 
 
 @settings(max_examples=25)
 @given(powers, angles, angles, st.floats(0, 8), st.floats(300, 600))
-def test_exposure_is_where_a_bullet_would_hit(power, bearing, heading, speed, distance):
+def test_the_covered_factors_are_where_a_bullet_would_hit(power, bearing, heading, speed, distance):
     centre = distance * np.array([math.sin(bearing), math.cos(bearing)])
     motion = speed * np.array([math.sin(heading), math.cos(heading)])
     wave = shot_at(0, 0, 0, power, *centre).wave
-    passing = waves.arrival(wave, *centre)
+    passing = waves.arrival_time(wave, *centre)
 
     def hits(factor):
         for tick in range(int(passing) - 5, int(passing) + 7):
@@ -82,7 +83,7 @@ def test_exposure_is_where_a_bullet_would_hit(power, bearing, heading, speed, di
                 return True
         return False
 
-    low, high = waves.exposure(wave, *centre, *motion)
+    low, high = waves.covered_factors(wave, *centre, *motion)
     slack = 0.17 * (high - low)  # the tank moves in whole ticks
     assert hits(low + slack) and hits(high - slack)
     assert not hits(low - slack) and not hits(high + slack)
@@ -92,21 +93,24 @@ def test_exposure_is_where_a_bullet_would_hit(power, bearing, heading, speed, di
 def test_the_furthest_run_is_that_of_the_rules(speed, ticks):
     velocity, run = float(speed), 0.0
     for _ in range(ticks):
-        assert plans._next_speed(velocity, 1.0) == rules.next_velocity(velocity, 1000, rules.MAX_SPEED)
-        velocity = plans._next_speed(velocity, 1.0)
+        velocity = rules.next_velocity(velocity, 1000, rules.MAX_SPEED)
         run += velocity
-    assert plans._furthest(float(speed), float(ticks)) == pytest.approx(run, abs=1.5)
+    assert danger.max_travel(float(speed), float(ticks)) == pytest.approx(run, abs=1.5)
 
 
-def test_the_nearest_cases_count_most():
-    store, likeness, wave = new(cases.Cases), new(cases.Likeness), shot_at(0, 0, 0, 2, 0, 400).wave
-    likeness.weights[0], likeness.sharpness, wave.ahead, wave.behind = 4, 2, 1, 1
+def test_the_nearest_neighbours_count_most():
+    log, search, wave = (
+        new(neighbours.WaveLog),
+        new(neighbours.SearchSettings),
+        shot_at(0, 0, 0, 2, 0, 400).wave,
+    )
+    search.weights[0], search.sharpness, wave.reach_ahead, wave.reach_behind = 4, 2, 1, 1
     for number in range(200):
-        wave.traits[0] = 10 if number % 5 else 100
-        cases.remember(store, wave, -0.5 if number % 5 else 0.7)
-    wave.traits[0], profile = 95, np.zeros(profiles.BINS, np.float32)
-    cases.recall(store, likeness, wave, new(cases.Search), profile)
-    assert profiles.bin_factor(int(profile.argmax())) == pytest.approx(0.7, abs=0.03)
+        wave.attributes[0] = 10 if number % 5 else 100
+        neighbours.log_wave(log, wave, -0.5 if number % 5 else 0.7)
+    wave.attributes[0], votes = 95, np.zeros(bins.BINS, np.float32)
+    neighbours.add_neighbours(votes, log, search, wave, new(neighbours.Search))
+    assert bins.bin_factor(int(votes.argmax())) == pytest.approx(0.7, abs=0.03)
 
 
 def battle(player, opponent, **options):
@@ -121,11 +125,11 @@ def test_the_tank_meets_a_wave_where_its_plan_says():
         match.start_round()
         duel, tank = match.seats[0].state, match.battle.world.tanks[0]
         while not any(match.step(ticks=1)[1:]):
-            plan = duel.plans.plans[duel.choice.plan]
-            if duel.plans.wave_count and tank.time - 1 <= plan.end_time < tank.time and tank.time % 4:
+            plan = duel.surfing.plans[duel.choice.plan]
+            if duel.surfing.wave_count and tank.time - 1 <= plan.end_time < tank.time and tank.time % 4:
                 late = (tank.time - plan.end_time) * tank.velocity
                 real = tank.x - late * tank.east, tank.y - late * tank.north
-                errors.append(math.dist(real, place_on(duel.plans.route, plan.run)[:2]))
+                errors.append(math.dist(real, position_after(duel.surfing.orbit, plan.travel)[:2]))
     assert len(errors) > 30
     assert np.quantile(errors, 0.9) < 3
 
@@ -145,7 +149,7 @@ def test_the_strangers_fight_in_several_styles():
     for seed in range(12):
         match.start_battle(seed)
         results += match.play_rounds(10)
-        styles.add((match.seats[0].state.gait, match.seats[0].state.sights))
+        styles.add((match.seats[0].state.movement, match.seats[0].state.gun))
     assert len(styles) > 2 and share(results) > 0.6
 
 
@@ -171,10 +175,22 @@ def test_with_all_the_luck_the_rewards_sum_to_the_damage_dealt():
     env.reset(seed=0)
     total, over = 0.0, False
     while not over:
-        _, reward, over, _, _ = env.step(2 * 24 + 5 * 3)
+        _, reward, over, _, _ = env.step(STEADY_FIRE)
         total += reward
     assert total * 10 == pytest.approx(env.match.battle.world.scores[0].dealt)
     assert total > 0
+
+
+@pytest.mark.parametrize("luck", [0, 1])
+def test_the_real_outcome_is_paid_only_with_luck(luck):
+    weights = {"lead": 0, "dealt": 0, "taken": 0, "result": 1, "luck": luck}
+    env = TankBattle("guesser", design="duel", rewards=weights)
+    env.reset(seed=0)
+    total, over = 0.0, False
+    while not over:
+        _, reward, over, _, info = env.step(STEADY_FIRE)
+        total += reward
+    assert (total == pytest.approx(info["outcome"], abs=0.01)) == bool(luck)
 
 
 def test_the_overlay_is_given_waves_and_moves():
@@ -182,6 +198,6 @@ def test_the_overlay_is_given_waves_and_moves():
     match.start_round()
     match.step(ticks=150)
     labels = {
-        mark.label.partition(":")[0] for mark in marks(match.seats[0].state, match.battle.world.tanks[0])
+        mark.label.partition(":")[0] for mark in overlay(match.seats[0].state, match.battle.world.tanks[0])
     }
     assert labels == {"our wave", "its wave", "where each move meets the wave"}
