@@ -18,8 +18,8 @@ from tankq.core.state import Array
 from tankq.env.players import Player
 from tankq.env.view.scene import Scene
 from tankq.experiments.players import find_player, find_players, usual_arena
-from tankq.experiments.recording.movies import write_gif, write_mp4
 from tankq.experiments.recording.scenes import battle_scenes
+from tankq.experiments.recording.video import write_gif, write_mp4
 
 MAX_RECORDED_ROUNDS = 1000
 SECONDS_TO_DOUBLE = 4

@@ -18,7 +18,6 @@ from tankq.experiments.runs.csv_files import Rows, print_rows, rows_csv
 from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.groups import INDEX_FILE
-from tankq.experiments.sweeps.figures import FINAL, plot_fit_sweep, plot_sweep
 from tankq.experiments.sweeps.folder import (
     Cases,
     Entry,
@@ -33,6 +32,7 @@ from tankq.experiments.sweeps.folder import (
 from tankq.experiments.sweeps.jobs import Job
 from tankq.experiments.sweeps.migration import configure_as_format_1
 from tankq.experiments.sweeps.plan import Sweep, Values
+from tankq.experiments.sweeps.plots import FINAL, plot_fit_sweep, plot_sweep
 from tankq.experiments.sweeps.results import CELLS, FIT_CELLS, ranking, run_row, training_win_rate
 from tankq.experiments.training.loop import Training
 from tankq.experiments.workers import open_workers

@@ -157,9 +157,9 @@ def _report_result(training: "Training", run: Run, pictures: bool) -> None:
             f"Could not update {run.metrics_file}: close it, then run tankq train --resume {folder}"
         )
     if pictures:
-        from tankq.experiments.recording.pictures import draw_pictures
+        from tankq.experiments.recording.after_training import draw_plot_and_gif
 
-        results.print("Drew", " and ".join(map(str, draw_pictures(run, training))))
+        results.print("Drew", " and ".join(map(str, draw_plot_and_gif(run, training))))
     results.print(
         "Next:", *(f"  tankq {command} {folder}" for command in ("watch", "eval", "plot")), sep="\n"
     )

@@ -10,8 +10,8 @@ from tankq.core.errors import TankqError
 from tankq.env.players import built_in
 from tankq.env.view.colours import palette
 from tankq.experiments.recording import record_battle, show_battle
-from tankq.experiments.recording.movies import UNCHANGED, write_gif
 from tankq.experiments.recording.scenes import battle_scenes
+from tankq.experiments.recording.video import UNCHANGED, write_gif
 
 QUICK = "rammer", "sittingduck"
 

@@ -1,4 +1,4 @@
-"""The pictures that training leaves in its run folder."""
+"""The plot and the GIF that training leaves in its run folder."""
 
 import contextlib
 import itertools
@@ -21,7 +21,7 @@ from tankq.experiments.training.tasks import BattleTask
 LAST_ROWS = 3  # of the metrics, whose mean is steadier than the very last
 
 
-def draw_pictures(run: Run, training: Training) -> list[Path]:
+def draw_plot_and_gif(run: Run, training: Training) -> list[Path]:
     """The learning curves, and for a battle one round from before and after training."""
     curves, battle = _free_name(run.folder / "curves.png"), _free_name(run.folder / "battle.gif")
     save_figure(plot(run.folder), curves)
