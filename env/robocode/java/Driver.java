@@ -6,6 +6,8 @@ import robocode.control.*;
 
 /** Headless Robocode in a throw-away home. It plays a battle for each request of driver.py. */
 public final class Driver {
+    private static final long INACTIVITY_TICKS = 450; // Robocode's default
+
     private final RobocodeEngine engine;
     private final Map<String, RobotSpecification> known = new HashMap<>();
     private final long allowance = Stopwatch.ordinaryAllowance();
@@ -48,9 +50,8 @@ public final class Driver {
         }
         Referee referee = new Referee(pipe, puppeteer, seed, allowance);
         engine.addBattleListener(referee);
-        long inactivityTicks = 450;
         RobotSpecification[] entrants = robots.toArray(new RobotSpecification[0]);
-        engine.runBattle(new BattleSpecification(rounds, inactivityTicks, coolingRate, field, entrants), true);
+        engine.runBattle(new BattleSpecification(rounds, INACTIVITY_TICKS, coolingRate, field, entrants), true);
         Object[] results = referee.awaitEnd();
         engine.removeBattleListener(referee);
         pipe.send(results);

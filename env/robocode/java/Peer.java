@@ -7,13 +7,14 @@ import net.sf.robocode.core.ContainerBase;
 /** The engine's own record of a robot. All that tankq needs beyond Robocode's public API is here. */
 final class Peer {
     private final Object peer, proxy;
-    private final Field givenOrders, takenOrders;
+    private final Field givenOrders, takenOrders, finished;
     private final AtomicBoolean asleep;
 
     private Peer(Object peer) {
         this.peer = peer;
         proxy = get(peer, "robotProxy");
         asleep = get(peer, "isSleeping");
+        finished = field(peer.getClass(), "isExecFinishedAndDisabled");
         takenOrders = field(peer.getClass(), "commands");
         givenOrders = field(proxy.getClass(), "commands");
     }
@@ -22,7 +23,7 @@ final class Peer {
         return ContainerBase.getComponent(IBattleManagerBase.class);
     }
 
-    /** Those of the battle in progress. */
+    /** The robots of the battle in progress. */
     static List<Peer> all() {
         Object battle = get(battleManager(), "battle");
         List<Peer> peers = new ArrayList<>();
@@ -33,6 +34,11 @@ final class Peer {
     /** Whether it has given its orders, and waits for the next tick. */
     boolean isAsleep() {
         return asleep.get();
+    }
+
+    /** Whether it is still working on this tick. */
+    boolean isBusy() {
+        return !isAsleep() && !Peer.<Boolean>read(finished, peer) && thread().isAlive();
     }
 
     /** Whether the engine has taken its energy for a crash or a broken rule. */

@@ -12,10 +12,10 @@ final class Referee extends BattleAdaptor {
     private static final Pattern FAILED_HANDLER = Pattern.compile("^SYSTEM: .* occurred on ");
     // Robocode lets a robot go on after an exception in an event handler. With this many, it is not playing.
     private static final int FAILED_HANDLERS_IN_A_CRASH = 5;
-    private static final int FIRST_TICK_ALLOWANCES = 10;
+    private static final int FIRST_TICK_ALLOWANCES = 10; // Robocode gives a round's first tick that much longer
 
-    /** One robot in one round. */
-    private static final class Card {
+    /** How one robot is doing in this round. */
+    private static final class Scorecard {
         Stopwatch stopwatch;
         long skippedTurns;
         int failedHandlers;
@@ -25,15 +25,15 @@ final class Referee extends BattleAdaptor {
     }
 
     private final Pipe pipe;
-    private final Puppeteer puppeteer; // or null
+    private final Puppeteer puppeteer; // null unless tankq follows every tick
     private final Random seeds;
     private final long allowance;
     private volatile Thread battleThread;
     private List<Peer> peers;
     private Watchdog watchdog;
-    private Card[] cards;
+    private Scorecard[] cards;
     private IRobotSnapshot[] robots;
-    private int decidedAt;
+    private int decidedAt; // the tick after which at most one robot lived, or 0 until then
     private final List<Object> lastReply = new ArrayList<>(Arrays.asList("finished"));
 
     Referee(Pipe pipe, Puppeteer puppeteer, long seed, long allowance) {
@@ -68,11 +68,11 @@ final class Referee extends BattleAdaptor {
     }
 
     @Override public void onRoundStarted(RoundStartedEvent event) {
-        watchdog.awaitRobots();
+        watchdog.roundStarted();
         decidedAt = 0;
-        cards = new Card[peers.size()];
+        cards = new Scorecard[peers.size()];
         for (int index = 0; index < cards.length; index++) {
-            cards[index] = new Card();
+            cards[index] = new Scorecard();
             cards[index].stopwatch = new Stopwatch(peers.get(index).thread());
         }
         robots = event.getStartSnapshot().getRobots();
@@ -82,11 +82,11 @@ final class Referee extends BattleAdaptor {
     @Override public void onTurnEnded(TurnEndedEvent event) {
         watchdog.tickEnded();
         robots = event.getTurnSnapshot().getRobots();
-        if (decidedAt > 0) return; // the engine plays on for show
+        if (decidedAt > 0) return; // the engine plays on for the winner's victory dance
         int tick = event.getTurnSnapshot().getTurn(), survivors = 0;
         boolean crashed = false;
         for (int index = 0; index < cards.length; index++) {
-            Card card = cards[index];
+            Scorecard card = cards[index];
             note(robots[index], peers.get(index), card, tick == 1 ? FIRST_TICK_ALLOWANCES * allowance : allowance);
             if (card.alive) survivors++;
             crashed |= card.crashed;
@@ -95,7 +95,7 @@ final class Referee extends BattleAdaptor {
         if (puppeteer != null) puppeteer.exchange(event.getTurnSnapshot(), survivors < 2, crashed);
     }
 
-    private void note(IRobotSnapshot robot, Peer peer, Card card, long allowance) {
+    private void note(IRobotSnapshot robot, Peer peer, Scorecard card, long allowance) {
         IScoreSnapshot score = robot.getScoreSnapshot();
         read(robot.getOutputStreamSnapshot(), card);
         card.alive = robot.getState().isAlive();
@@ -105,7 +105,7 @@ final class Referee extends BattleAdaptor {
     }
 
     /** Robocode tells why a robot failed only on its console. */
-    private static void read(String console, Card card) {
+    private static void read(String console, Scorecard card) {
         if (console == null || console.isEmpty()) return;
         for (String line : console.split("\n")) {
             if (FAILED_HANDLER.matcher(line).find()) card.failedHandlers++;
@@ -116,7 +116,7 @@ final class Referee extends BattleAdaptor {
     @Override public void onRoundEnded(RoundEndedEvent event) {
         List<Object> fields = new ArrayList<>(Arrays.asList("round", decidedAt));
         for (int index = 0; index < cards.length; index++) {
-            Card card = cards[index];
+            Scorecard card = cards[index];
             String crash = !card.crashed ? "" : card.complaint == null ? "Robocode disabled it" : card.complaint;
             double totalScore = robots[index].getScoreSnapshot().getTotalScore();
             Collections.addAll(fields, card.alive ? 1 : 0, totalScore, card.dealt, card.skippedTurns, crash);

@@ -5,7 +5,7 @@ import java.util.Random;
 /** Times a robot's thread in a round by the processor time that it uses, which other load does not change. */
 final class Stopwatch {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
-    private static final int SUMS_PER_ALLOWANCE = 6250, TRIALS = 20, MILLISECOND = 1_000_000;
+    private static final int SUMS_PER_ALLOWANCE = 6250, TRIALS = 20, MILLISECOND = 1_000_000, READINGS_PER_ALLOWANCE = 16;
     // Later versions are faster at logarithms and powers, which Robocode makes up for by repeating them.
     private static final boolean JAVA_8 = System.getProperty("java.version").startsWith("1.");
     static double sum; // keeps the trials from being optimised away
@@ -25,7 +25,8 @@ final class Stopwatch {
     /** The turns that the robot would have skipped for its time in the tick just ended. */
     long skippedTurns(long allowance) {
         long now = System.nanoTime(), elapsed = now - readAt, before = used;
-        if (elapsed < allowance / 16) return 0; // reading the clock at every tick would slow quick robots down
+        // Reading the thread's clock at every tick would slow quick robots down.
+        if (elapsed < allowance / READINGS_PER_ALLOWANCE) return 0;
         readAt = now;
         used = processorTime(thread);
         return Math.max(0, Math.min(used - before, elapsed)) / allowance; // Windows counts in steps of 16 ms

@@ -2,9 +2,9 @@ import java.util.List;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.LockSupport;
 
-/** The engine waits for a robot as long as it takes. This ends the waits that would never end. */
+/** Makes the engine wait for every robot at every tick, and ends the battle if a robot hangs. */
 final class Watchdog {
-    private static final long HANG_SECONDS = 5, HANG_CHECK_MILLIS = 100, START_CHECK_MILLIS = 2;
+    private static final long HANG_SECONDS = 5, HANG_CHECK_MILLIS = 100, START_CHECK_MILLIS = 2, BUSY_CHECK_NANOS = 50_000;
     private static final ScheduledExecutorService TIMER = Executors.newSingleThreadScheduledExecutor();
 
     private final Pipe pipe;
@@ -38,19 +38,28 @@ final class Watchdog {
         if (!startChecks.isCancelled() && peers.stream().anyMatch(Peer::isAsleep)) battleThread.interrupt();
     }
 
-    /** On the battle's thread, in place of the wait that was ended. */
-    void awaitRobots() {
+    /** Runs on the battle's thread, and takes the place of the wait that was ended. */
+    void roundStarted() {
         synchronized (this) {
             startChecks.cancel(false);
             Thread.interrupted();
         }
-        for (Peer peer : peers) {
-            while (!peer.isAsleep() && peer.thread().isAlive()) LockSupport.parkNanos(50_000);
-        }
+        awaitRobots();
     }
 
+    /**
+     * The engine does not wait for a robot that has just died. On a busy machine that robot could miss its last
+     * events, and so play the next round differently.
+     */
     void tickEnded() {
+        awaitRobots();
         ticks++;
+    }
+
+    private void awaitRobots() {
+        for (Peer peer : peers) {
+            while (peer.isBusy()) LockSupport.parkNanos(BUSY_CHECK_NANOS);
+        }
     }
 
     synchronized void stop() {

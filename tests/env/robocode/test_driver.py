@@ -66,6 +66,11 @@ def test_a_slow_robot_loses_no_turn_but_is_told_of(fight):
     assert slow.rounds[0]["enemy_skipped_turns"] > 5 + slow.rounds[0]["skipped_turns"]
 
 
+def test_a_robot_is_waited_for_in_the_tick_of_its_death(fight):
+    report = fight("sample.TrackFire", "mine.Lingerer", 2)
+    assert not report.crashes and column(report, "outcome") == [1, 1]
+
+
 def test_two_jars_may_hold_robots_of_one_name(fight, java_folder):
     def named_blind(source):
         code = (java_folder / "mine" / f"{source}.class").read_bytes().replace(source.encode(), b"Blind")

@@ -76,8 +76,7 @@ def test_the_number_of_workers_changes_no_result(installation):
         assert list(map(len, verdict.battles)) == [35, 3]
         return [result["ticks"] for battle in verdict.battles for result in battle]
 
-    # On a very busy machine, Robocode's own threads now and then change a round.
-    assert sum(alone != shared for alone, shared in zip(lengths(1), lengths(2), strict=True)) <= 1
+    assert lengths(1) == lengths(2)
 
 
 def test_the_time_limit_stops_a_battle(installation):
