@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PIL import ImageColor
 
 from tankq.core.errors import TankqError
-from tankq.experiments.robocode.translator.values import KEYWORDS
+from tankq.experiments.robocode.translator.text import KEYWORDS
 
 FIRST_VERSION = "1.0"
 MAX_NAME_LENGTH = 32  # Robocode's limit, for the package and for the class

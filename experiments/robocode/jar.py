@@ -9,7 +9,7 @@ from tankq.env.players import Player
 from tankq.env.robocode.installation import Installation, zipped
 from tankq.experiments.robocode.identity import Identity
 from tankq.experiments.robocode.source import SIGNATURE, robot_source
-from tankq.experiments.robocode.translator.values import ascii_escaped
+from tankq.experiments.robocode.translator.text import ascii_escaped
 
 _ESCAPED = str.maketrans({"\\": "\\\\", "\n": "\\n"})
 

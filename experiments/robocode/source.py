@@ -18,9 +18,10 @@ from tankq.env.robot.interface import Robot
 from tankq.experiments.robocode import adapter
 from tankq.experiments.robocode.identity import PAINTED, Identity, bad_name
 from tankq.experiments.robocode.translator import IMPORTS, Translation
-from tankq.experiments.robocode.translator.declarations import JAVA_CLASSES
+from tankq.experiments.robocode.translator.classes import JAVA_CLASSES
+from tankq.experiments.robocode.translator.text import ascii_escaped, comment, indented
 from tankq.experiments.robocode.translator.types import Known, RecordOf, Untranslatable, type_of
-from tankq.experiments.robocode.translator.values import Value, ascii_escaped, comment, indented
+from tankq.experiments.robocode.translator.values import Value
 
 SIGNATURE = "Exported by tankq"
 # Robocode gives all its robots 512 MB, and each a second or two to start and a few milliseconds for a tick.
@@ -105,7 +106,7 @@ def _translated(robot: Robot, choose: adapter.Choose, policy: Any, java: Transla
         "start_tank": java.call(adapter.start_tank, known, seat, tank).code,
         "after_tick": java.call(adapter.after_tick, known, seat, tank).code,
         "before_tick": java.call(adapter.before_tick, known, chooser, seat, tank).code,
-        "first_seat": java.constant("seat", java.in_use(first_seat)).code,  # last, to know what is in use
+        "first_seat": java.constant("seat", java.without_unread_arrays(first_seat)).code,  # so it comes last
     }
     kernels = indented(indented(java.members_for(" ".join(members.values()))))
     return {blank: f"Kernels.{member}" for blank, member in members.items()} | {"kernels": "\n".join(kernels)}

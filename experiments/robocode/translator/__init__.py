@@ -2,10 +2,14 @@
 
     java = Translation()
     state = java.constant("state", new(Counter))
-    java.call(count, state, Value("amount", FLOAT)).code      # "count(STATE, amount)"
-    java.members_for(that_code)                               # the classes, constants and methods it needs
+    code = java.call(count, state, Value("amount", FLOAT)).code   # "count(STATE, amount)"
+    java.members_for(code)                                        # the methods and classes that it needs
 
-A function becomes one method for each set of argument types that it is called with. Annotations are not read.
+As in numba, types come from the arguments and not from annotations, so a function becomes one method for
+each set of argument types that it is called with. A branch whose test is known while translating is left out.
+
+Read `types.py` and `values.py` first, then `statements.py` and `expressions.py`, which walk the syntax tree.
+To teach it a library function, write that function in plain Python in `library.py`.
 """
 
 import inspect
@@ -14,13 +18,13 @@ from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
-from tankq.experiments.robocode.translator.declarations import RUNTIME, Declarations
-from tankq.experiments.robocode.translator.definitions import definition_of
-from tankq.experiments.robocode.translator.statements import Method
-from tankq.experiments.robocode.translator.types import NONE, Known, RecordOf, Type, Untranslatable, widened
-from tankq.experiments.robocode.translator.values import Value, call, camel_case
+from .classes import RUNTIME
+from .constants import Constants
+from .expressions import Expressions
+from .statements import Method
+from .text import camel_case
+from .types import NONE, Known, Type, Untranslatable, widened
+from .values import Value, call
 
 IMPORTS = """import java.io.*;
 import java.lang.reflect.Array;
@@ -29,35 +33,37 @@ import java.util.Base64;
 import java.util.zip.InflaterInputStream;"""
 
 
-class Translation(Declarations):
+class Translation(Constants):
     def __init__(self, taken: Iterable[str] = ()) -> None:
-        """`taken` are names that the Java around it uses."""
         super().__init__(taken)
-        self._methods: dict[tuple[Any, ...], tuple[str, Type] | None] = {}  # None while it is being written
-        self._blanks: dict[RecordOf, Value] = {}
+        self._methods: dict[
+            object, tuple[str, Type]
+        ] = {}  # the name and result, by function and argument types
+        self._unfinished: set[object] = set()
 
     def call(self, function: Callable[..., Any], /, *arguments: Value, **keywords: Value) -> Value:
         """The call of a function, which is translated for these arguments. Raises `Untranslatable`."""
         function = getattr(function, "py_func", function)
         assert isinstance(function, FunctionType)
-        values = self.bound(function, arguments, keywords)
+        values = self.arguments_of(function, arguments, keywords)
         kinds = [widened(value.type) for value in values]
         key = function, *kinds
+        if key in self._unfinished:
+            raise Untranslatable(f"{function.__name__} calling itself")
         if key not in self._methods:
-            self._methods[key] = None
+            parameters = dict(zip(_signature(function).parameters, kinds, strict=True))
+            self._unfinished.add(key)
             try:
-                parameters = dict(zip(_signature(function).parameters, kinds, strict=True))
-                method = Method(self, function, definition_of(function), parameters)
+                method = Method(Expressions(self, function), parameters)
             finally:
-                del self._methods[key]
+                self._unfinished.remove(key)
             name = self.names.new(camel_case(function.__name__))
             self.members[name], self._methods[key] = method.lines(name), (name, method.result or NONE)
-        written = self._methods[key]
-        if written is None:
-            raise Untranslatable(f"{function.__name__} calling itself")
-        return call(*written, *(value for value in values if not isinstance(value.type, Known)))
+        return call(*self._methods[key], *(value for value in values if not isinstance(value.type, Known)))
 
-    def bound(self, function: Any, arguments: Sequence[Value], keywords: dict[str, Value]) -> list[Value]:
+    def arguments_of(
+        self, function: Any, arguments: Sequence[Value], keywords: dict[str, Value]
+    ) -> list[Value]:
         """The arguments in the order of the parameters, with the defaults."""
         try:
             given = _signature(function).bind(*arguments, **keywords)
@@ -67,21 +73,14 @@ class Translation(Declarations):
         for name, parameter in given.signature.parameters.items():
             if parameter.kind == parameter.VAR_POSITIONAL:
                 given.arguments[name] = self.tuple_of(given.arguments[name])
-        return [each if isinstance(each, Value) else self.built(each) for each in given.arguments.values()]
-
-    def blank(self, kind: Type) -> Value:
-        """A record of zeros, for clearing others."""
-        assert isinstance(kind, RecordOf)
-        if kind not in self._blanks:
-            self._blanks[kind] = self.constant(f"blank_{self.java_type(kind)}", np.zeros(1, kind.dtype)[0])
-        return self._blanks[kind]
+        return [each if isinstance(each, Value) else self.copy_of(each) for each in given.arguments.values()]
 
     def members_for(self, code: str) -> list[str]:
         """The lines of the static members that this Java code needs: methods, classes, then constants."""
         needed, waiting = set[str](), [code]
         while waiting:
-            words = set(re.findall(r"\w+", re.sub(r'/\*.*|".*"', "", waiting.pop())))
-            for name in words & self.members.keys() - needed:
+            without_text = re.sub(r'/\*.*|".*"', "", waiting.pop())
+            for name in set(re.findall(r"\w+", without_text)) & self.members.keys() - needed:
                 needed.add(name)
                 waiting.append("\n".join(self.members[name]))
         members = [lines for name, lines in self.members.items() if name in needed]

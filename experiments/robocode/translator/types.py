@@ -9,7 +9,7 @@ import numpy as np
 
 
 class Untranslatable(Exception):
-    """Code with no Java form. The message is a noun phrase, and `place` the file and line, once known."""
+    """Code with no Java form. The message completes "there is no Java for ...", and `place` says where."""
 
     place = ""
 
@@ -23,12 +23,14 @@ class Number:
     def is_float(self) -> bool:
         return self.name.startswith("float")
 
+    @property
+    def is_unsigned(self) -> bool:
+        return self.name.startswith("uint")
+
 
 @dataclass(frozen=True)
 class ArrayOf:
-    """An array of more dimensions is an array of rows."""
-
-    item: "Type"
+    item: "Type"  # a row, in an array of several dimensions
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,17 @@ class SliceOf:
 
 
 @dataclass(frozen=True)
+class OptionalOf:
+    item: "Type"
+
+
+@dataclass(frozen=True)
 class RecordOf:
     dtype: np.dtype[Any]
 
     @property
     def fields(self) -> dict[str, "Type"]:
-        return _fields_of(self.dtype)
+        return {name: type_of_dtype(self.dtype[name]) for name in self.dtype.names or ()}
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class TupleOf:
 
     @property
     def is_array(self) -> bool:
+        """A plain tuple of one type becomes a Java array. Any other gets a class."""
         return self.named is None and len(set(self.items)) == 1
 
     @property
@@ -62,14 +70,9 @@ class TupleOf:
         return dict(zip(self.named.__match_args__ if self.named else numbered, self.items, strict=True))
 
 
-@dataclass(frozen=True)
-class OptionalOf:
-    item: "Type"
-
-
 @dataclass(frozen=True, eq=False)
 class Known:
-    """What is known while translating and takes no room in Java: None, a module, a function, a string."""
+    """An object that is known while translating and needs no Java: None, a module, a function, a string."""
 
     value: Any
 
@@ -80,23 +83,25 @@ class Known:
         return hash(type(self.value))
 
 
-Type: TypeAlias = Number | ArrayOf | SliceOf | RecordOf | TupleOf | OptionalOf | Known
+Type: TypeAlias = Number | ArrayOf | SliceOf | OptionalOf | RecordOf | TupleOf | Known
 
-# Java has no unsigned numbers: the narrow ones take the next wider type, and uint64 the bits of a long.
 _JAVA = {"bool": "boolean", "int8": "byte", "int16": "short", "int32": "int", "int64": "long"}
+# Java has no unsigned numbers: the narrow ones take the next wider type, and uint64 the bits of a long.
 _JAVA |= {"uint8": "short", "uint16": "int", "uint32": "long", "uint64": "long"}
-NUMBERS = {
-    name: Number(name, java) for name, java in (_JAVA | {"float32": "float", "float64": "double"}).items()
-}
+_JAVA |= {"float32": "float", "float64": "double"}
+NUMBERS = {name: Number(name, java) for name, java in _JAVA.items()}
 BOOL, INT, UINT, SINGLE, FLOAT = (NUMBERS[name] for name in ("bool", "int64", "uint64", "float32", "float64"))
-# An INT known to be small, such as a length or a loop's counter. The JVM is fastest at loops over `int`.
-INDEX, SMALL = Number("int64", "int"), 2**24
+# An INT that is known to be small and not negative, such as a length. Java indexes and loops fastest with it.
+INDEX = Number("int64", "int")
 NONE, EMPTY_LIST = Known(None), Known([])
 
 
-def type_of_dtype(dtype: np.dtype[Any]) -> Type:
+@cache
+def type_of_dtype(dtype: np.dtype[Any], dimensions: int = 0) -> Type:
+    if dimensions:
+        return ArrayOf(type_of_dtype(dtype, dimensions - 1))
     if dtype.subdtype:
-        return _array_type(dtype.base, dtype.ndim)
+        return type_of_dtype(dtype.base, dtype.ndim)
     if dtype.names:
         return RecordOf(dtype)
     if dtype.name not in NUMBERS:
@@ -104,18 +109,9 @@ def type_of_dtype(dtype: np.dtype[Any]) -> Type:
     return NUMBERS[dtype.name]
 
 
-@cache
-def _fields_of(dtype: np.dtype[Any]) -> dict[str, Type]:
-    return {name: type_of_dtype(dtype[name]) for name in dtype.names or ()}
-
-
-def _array_type(dtype: np.dtype[Any], dimensions: int) -> Type:
-    return ArrayOf(_array_type(dtype, dimensions - 1)) if dimensions else type_of_dtype(dtype)
-
-
-def type_of(value: Any) -> Type:
+def type_of(value: object) -> Type:
     if isinstance(value, np.ndarray | np.generic):
-        return _array_type(value.dtype, value.ndim)
+        return type_of_dtype(value.dtype, value.ndim)
     if isinstance(value, tuple):
         return TupleOf(tuple(map(type_of, value)), type(value) if hasattr(value, "_fields") else None)
     if isinstance(value, bool | float):
@@ -140,11 +136,10 @@ def widened(kind: Type) -> Type:
 
 
 def promoted(*numbers: Number) -> Number:
-    """The type of arithmetic. Unlike in numpy, float32 with a Python number gives float64."""
+    """The type of arithmetic on these numbers. Unlike in numpy, float32 with a Python number is float64."""
     if any(number.is_float for number in numbers):
-        single = np.result_type(*(number.name for number in numbers)) == np.float32
-        return SINGLE if single else FLOAT
-    return UINT if all(number.name.startswith("uint") for number in numbers) else INT
+        return SINGLE if np.result_type(*(number.name for number in numbers)) == np.float32 else FLOAT
+    return UINT if all(number.is_unsigned for number in numbers) else INT
 
 
 def unified(first: Type, second: Type) -> Type | None:
@@ -154,9 +149,7 @@ def unified(first: Type, second: Type) -> Type | None:
     match first, second:
         case Number() as one, Number() as other:
             return promoted(one, other)
-        case (Known(None), other_type) | (other_type, Known(None)):
-            if isinstance(other_type, Known):
-                return None
+        case (Known(None), other_type) | (other_type, Known(None)) if not isinstance(other_type, Known):
             return other_type if isinstance(other_type, OptionalOf) else OptionalOf(widened(other_type))
         case (OptionalOf(item), other_type) | (other_type, OptionalOf(item)):
             inner = unified(item, other_type.item if isinstance(other_type, OptionalOf) else other_type)
@@ -166,18 +159,18 @@ def unified(first: Type, second: Type) -> Type | None:
         case (ArrayOf(item), SliceOf(same)) | (SliceOf(item), ArrayOf(same)) if item == same:
             return SliceOf(item)
         case TupleOf(ones, named), TupleOf(others, alike) if len(ones) == len(others) and named == alike:
-            items = [item_type for pair in zip(ones, others, strict=True) if (item_type := unified(*pair))]
-            return TupleOf(tuple(items), named) if len(items) == len(ones) else None
+            items = tuple(filter(None, map(unified, ones, others)))
+            return TupleOf(items, named) if len(items) == len(ones) else None
     return None
 
 
-def common(*kinds: Type) -> Type:
-    result = kinds[0]
-    for kind in kinds[1:]:
-        both = unified(result, kind)
+def common(result: Type, *others: Type) -> Type:
+    """The type that holds them all."""
+    for other in others:
+        both = unified(result, other)
         if both is None:
             raise Untranslatable(
-                f"a value that is sometimes {describe(result)} and sometimes {describe(kind)}"
+                f"a value that is sometimes {describe(result)} and sometimes {describe(other)}"
             )
         result = both
     return result

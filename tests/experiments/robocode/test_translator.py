@@ -20,8 +20,9 @@ from tankq.core.rng import Rng, below, uniform
 from tankq.core.state import Record, clear, copy_into, new
 from tankq.env import Orders, rules
 from tankq.experiments.robocode.translator import IMPORTS, Translation
+from tankq.experiments.robocode.translator.text import ascii_escaped
 from tankq.experiments.robocode.translator.types import Untranslatable, type_of
-from tankq.experiments.robocode.translator.values import Value, ascii_escaped
+from tankq.experiments.robocode.translator.values import Value
 
 TRIALS = 40
 CASES = {}
