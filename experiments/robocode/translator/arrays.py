@@ -82,7 +82,8 @@ def sliced(java: Classes, owner: Value, start: Value | None, stop: Value | None)
     if isinstance(owner.type, TupleOf) and all(
         bound.constant is not None for bound in (start, stop) if bound
     ):
-        return java.tuple_of(java.items(owner)[start and start.constant : stop and stop.constant])
+        first, end = (bound.constant if bound else None for bound in (start, stop))
+        return java.tuple_of(java.items(owner)[first:end])
     if not isinstance(owner.type, ArrayOf | SliceOf):
         raise Untranslatable(f"this slice of {describe(owner.type)}")
     whole = java.convert(owner, SliceOf(owner.type.item))

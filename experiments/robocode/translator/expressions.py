@@ -88,7 +88,7 @@ class Expressions:
 
     def _values(self, nodes: Sequence[ast.expr]) -> list[Value]:
         """With each `*tuple` spread out."""
-        values = []
+        values: list[Value] = []
         for node in nodes:
             values += (
                 self._items(self.value(node.value)) if isinstance(node, ast.Starred) else [self.value(node)]

@@ -98,9 +98,11 @@ class Variables:
         return Value(f"({name} = {value.code})", value.type), Value(name, value.type)
 
     def declarations(self) -> list[str]:
-        return [
-            f"{self.java.java_type(kind)} {name} = {_zero(kind)};" for name, kind in self._to_declare.items()
-        ]
+        """The lines for the top of the method, one for each type."""
+        by_type: dict[str, list[str]] = {}
+        for name, kind in self._to_declare.items():
+            by_type.setdefault(self.java.java_type(kind), []).append(f"{name} = {_zero(kind)}")
+        return [f"{java_type} {', '.join(variables)};" for java_type, variables in by_type.items()]
 
     def new_name(self, wanted: str) -> str:
         return self._names.new(camel_case(wanted))
