@@ -1,4 +1,12 @@
-"""Designs: the built-in ones, users' own, and those that saved agents name."""
+"""Finding a design's robot: a built-in one, a user's own, or the one that a saved agent names.
+
+A user's design passes through these modules:
+
+    sources    reads and runs its file, with the helpers beside it
+    design     collects its functions
+    building   makes its robot, with each function ready to run as Python
+    compiling  compiles them, with the help of copying, overloads and diagnosis
+"""
 
 import dataclasses
 import functools
@@ -47,6 +55,8 @@ def find_design(design: AnyDesign) -> Robot:
         return _built_in(str(design).strip().lower())
     file = Path(design).expanduser()
     if file.suffix.lower() != ".py" and not file.is_file():
+        if Path(f"{file}.py").is_file():
+            raise TankqError(f"Unknown design '{design}': did you mean the file '{design}.py'?")
         raise unknown_name("design", str(design), (*DESIGN_NAMES, "FILE.py"))
     if str(file.parent.absolute()) not in sys.path:  # for imports inside its functions
         sys.path.append(str(file.parent.absolute()))
@@ -79,18 +89,11 @@ def _built_in(name: str) -> Robot:
 
 
 def _saved(info: DesignInfo) -> Robot:
+    robot = None
     if info.digest:
-        same_text = (
-            robot for robot in _LOADED.values() if info.sources and robot.design.sources == info.sources
-        )
-        robot = _LOADED.get(info.digest) or next(same_text, None)
-    else:
-        robot = _built_in(info.name) if info.name in DESIGN_NAMES else None
-    if robot is None and info.digest:
-        raise UntrustedDesign(
-            f"The agent's design, {info.name}, is code that has not been run here: give it to the env, "
-            "or if you trust it, call tankq.env.trust_design(agent.design)."
-        )
+        robot = _already_run(info)
+    elif info.name in DESIGN_NAMES:
+        robot = _built_in(info.name)
     if robot is None or robot.info != info:
         raise TankqError(
             f"The agent was made for other features or actions than the design {info.name} has here: "
@@ -99,14 +102,25 @@ def _saved(info: DesignInfo) -> Robot:
     return robot
 
 
+def _already_run(info: DesignInfo) -> Robot:
+    """A design has one digest as a file and another as an imported `Design`, so its text is compared too."""
+    if info.digest in _LOADED:
+        return _LOADED[info.digest]
+    for robot in _LOADED.values():
+        if info.sources and robot.design.sources == info.sources:
+            return robot
+    raise UntrustedDesign(
+        f"The agent's design, {info.name}, is code that has not been run here: give it to the env, "
+        "or if you trust it, call tankq.env.trust_design(agent.design)."
+    )
+
+
 def _from_object(design: Design) -> Robot:
     from tankq.env.robot.designs.building import fingerprint_of
 
-    sources = design.sources
-    robot = _build(
-        design, next(iter(sources), "custom"), fingerprint_of(design) or f"{id(design):x}", sources
-    )
-    robot = _LOADED[robot.design.digest] = dataclasses.replace(robot, recipe=(find_design, (design,)))
+    name, digest = next(iter(design.sources), "custom"), fingerprint_of(design) or f"{id(design):x}"
+    robot = _build(design, name, digest, design.sources)
+    robot = _LOADED[digest] = dataclasses.replace(robot, recipe=(find_design, (design,)))
     return robot
 
 
@@ -118,6 +132,7 @@ def _from_sources(sources: dict[str, str], folder: Path) -> Robot:
 
 
 def _run(sources: dict[str, str], folder: Path) -> Design:
+    """Run a design's file, and find the `Design` that it makes."""
     file = folder / next(iter(sources))
     try:
         names = vars(run_sources(sources, folder))
@@ -130,6 +145,6 @@ def _run(sources: dict[str, str], folder: Path) -> Design:
 
 
 def _build(design: Design, name: str, digest: str, sources: dict[str, str]) -> Robot:
-    from tankq.env.robot.designs.building import build  # which teaches numba things that only designs need
+    from tankq.env.robot.designs.building import build  # imported late, as only users' designs need it
 
     return build(design, design.info(name, digest, sources))

@@ -1,12 +1,17 @@
-"""A design's functions as kernels."""
+"""Compiling a design.
+
+numba cannot loop over a list of functions, so the kernels that call a design's functions are written as text.
+For a design with one feature, `observe` is:
+
+    def observe(state, tank, out):
+        sight = Sight(tank.time, tank.x, ...)
+        out[0] = scaled(as_number(feature_0(sight)), 0.0, 600.0)
+        base_observe(state, tank, out)
+"""
 
 import linecache
 import math
-import re
-import traceback
 from collections.abc import Callable
-from pathlib import Path
-from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -19,16 +24,10 @@ from tankq.env.engine.state import Tank
 from tankq.env.geometry import clip
 from tankq.env.robot.designs.copying import Copier
 from tankq.env.robot.designs.design import Design
+from tankq.env.robot.designs.diagnosis import why_not_compiled
 from tankq.env.robot.designs.overloads import as_number, as_orders
 from tankq.env.robot.interface import Robot, Standing
 from tankq.env.robot.sight import Orders, Sight, settle
-
-# Its members are the records themselves. It is spelt out in each kernel, since numba cannot return it.
-_SIGHT = (
-    f"    sight = Sight({', '.join(f'tank.{name}' for name in Sight._fields[:-4])}, "
-    "tank.scan if tank.scanned else None, tank.events[: tank.event_count], "
-    "state.notes.enemy, state.notes.seen.last)"
-)
 
 
 class NotCompiled(Exception):
@@ -38,42 +37,63 @@ class NotCompiled(Exception):
 def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]:
     """By name, the kernels that call a design's own functions and then those of its built-in `base`."""
     copier, state, tank = Copier(), new(base.state), new(Tank)
-    names: dict[str, Any] = {"base_observe": base.observe, "base_orders": base.give_orders}
-    names["base_reward"] = base.reward
-    names |= {used.__name__: used for used in (as_number, as_orders, finite, obey, scaled, settle, Sight)}
-    lines, arguments = [], dict[str, Any]()
+    scope: dict[str, Any] = {
+        "__name__": __name__,
+        "base_observe": base.observe,
+        "base_orders": base.give_orders,
+        "base_reward": base.reward,
+        **{used.__name__: used for used in (as_number, as_orders, finite, obey, scaled, settle, Sight)},
+    }
+    lines: list[str] = []
+    last_arguments: dict[str, Any] = {}  # by kernel: an example of what it takes after the state and the tank
     if design.features:
         first = len(design.built_in_features)
-        arguments["observe"] = np.zeros(first + len(design.features), np.float32)
-        lines += ["def observe(state, tank, out):", _SIGHT]
-        for place, (function, low, high, _) in enumerate(design.features.values(), first):
-            names[f"feature_{place}"] = copier.copy(function)
-            lines += [f"    out[{place}] = scaled(as_number(feature_{place}(sight)), {low}, {high})"]
+        last_arguments["observe"] = np.zeros(first + len(design.features), np.float32)
+        lines += ["def observe(state, tank, out):", _sight_line("seen")]
+        for index, (function, low, high, _) in enumerate(design.features.values(), first):
+            scope[f"feature_{index}"] = copier.copy(function)
+            lines += [f"    out[{index}] = scaled(as_number(feature_{index}(sight)), {low}, {high})"]
         lines += ["    base_observe(state, tank, out)"]
     if design.actions:
-        arguments["give_orders"] = new(Rng)
-        lines += ["def give_orders(state, tank, rng):", _SIGHT, "    action = state.pilot.action"]
-        for number, action in enumerate(design.actions.values()):
-            names[f"action_{number}"] = copier.copy(action)
-            lines += [f"    if action == {number}:"]
-            lines += [f"        obey(tank, as_orders(action_{number}(sight)))"]
+        last_arguments["give_orders"] = new(Rng)
+        lines += [
+            "def give_orders(state, tank, rng):",
+            _sight_line("seen"),
+            "    action = state.pilot.action",
+        ]
+        for index, action in enumerate(design.actions.values()):
+            scope[f"action_{index}"] = copier.copy(action)
+            lines += [f"    if action == {index}:", f"        obey(tank, as_orders(action_{index}(sight)))"]
         lines += ["    base_orders(state, tank, rng)"]
     if design.reward_function:
-        arguments["reward"], names["own_reward"] = new(Standing), copier.copy(design.reward_function)
-        lines += ["def reward(state, tank, standing):", "    settle(state.notes, tank, standing)"]
-        lines += [_SIGHT.replace("seen", "true"), "    own = finite(as_number(own_reward(sight)))"]
-        lines += ["    return state.weights.own * own + base_reward(state, tank, standing)"]
+        last_arguments["reward"], scope["own_reward"] = new(Standing), copier.copy(design.reward_function)
+        lines += [
+            "def reward(state, tank, standing):",
+            "    settle(state.notes, tank, standing)",
+            _sight_line("true"),
+            "    own = finite(as_number(own_reward(sight)))",
+            "    return state.weights.own * own + base_reward(state, tank, standing)",
+        ]
 
-    file, names["__name__"] = f"<design {id(names)}>", __name__
-    # The Java translator reads the source from there.
-    linecache.cache[file] = 0, None, [f"{line}\n" for line in lines], file
-    exec(compile("\n".join(lines), file, "exec"), names)
-    for name, argument in arguments.items():
+    file = f"<design {id(scope)}>"
+    linecache.cache[file] = 0, None, [f"{line}\n" for line in lines], file  # for the translator to Java
+    exec(compile("\n".join(lines), file, "exec"), scope)
+    for name, argument in last_arguments.items():
         try:
-            compile_link(checked_kernel(names[name]), state, tank, argument)
+            compile_link(checked_kernel(scope[name]), state, tank, argument)
         except Exception as error:  # numba raises many kinds
-            raise NotCompiled(_culprit(error, copier.functions, lines, names)) from error
-    return {name: names[name] for name in arguments}
+            raise NotCompiled(why_not_compiled(error, copier.functions, file, scope)) from error
+    return {name: scope[name] for name in last_arguments}
+
+
+def _sight_line(steps: str) -> str:
+    """The line that makes a `Sight` of the records themselves. numba could not return one from a function.
+
+    `steps` is the field of `Notes` that its step comes from.
+    """
+    numbers = ", ".join(f"tank.{name}" for name in Sight._fields[: Sight._fields.index("scan")])
+    scan, events = "tank.scan if tank.scanned else None", "tank.events[: tank.event_count]"
+    return f"    sight = Sight({numbers}, {scan}, {events}, state.notes.enemy, state.notes.{steps}.last)"
 
 
 @checked_kernel
@@ -83,7 +103,8 @@ def scaled(value: float, low: float, high: float) -> float:
 
 @checked_kernel
 def finite(value: float) -> float:
-    return as_number(value - value) + value  # infinity less itself is not a number
+    """The value, unless it is infinite: infinity less itself is NaN, which `as_number` refuses."""
+    return as_number(value - value) + value
 
 
 @checked_kernel
@@ -97,31 +118,5 @@ def obey(tank: Tank, orders: Orders | None) -> None:
 
 @checked_kernel
 def _amount(order: float | None) -> float:
+    """To the engine, NaN is no order. Adding 0 tells numba that the other case is a plain float."""
     return math.nan if order is None else order + 0.0
-
-
-def _culprit(error: Exception, functions: dict[FunctionType, Any], lines: list[str], names: Any) -> str:
-    """The first line of the user's that numba's report mentions, or else the function that it was calling."""
-    files = {
-        Path(function.__code__.co_filename).name: function.__code__.co_filename for function in functions
-    }
-    # Where the report names no place, the part of numba that raised it knows one.
-    places = [
-        getattr(frame.f_locals.get("self"), "loc", "") for frame, _ in traceback.walk_tb(error.__traceback__)
-    ]
-    report = "\n".join([str(error), *(f" at {place}" for place in reversed(places))])
-    for match in re.finditer(r'File "(.+?)", line (\d+)| at (\S.*?) \((\d+)[:)]', report):
-        file, line = match[1] or match[3], int(match[2] or match[4])
-        if Path(file).name in files:
-            return _quote(files[Path(file).name], line)
-        if file.startswith("<design") and (called := re.search(r"(\w+)\(sight\)", lines[line - 1])):
-            function = names[called[1]]
-            if code := getattr(function, "__code__", None):
-                return _quote(code.co_filename, code.co_firstlineno)
-            return f"{function!r} is not a plain function"
-    return "numba cannot compile it"
-
-
-def _quote(file: str, line: int) -> str:
-    text = linecache.getline(file, line).strip()
-    return f"{file}, line {line}, cannot be compiled" + (f": {text}" if text else "")

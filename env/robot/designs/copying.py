@@ -24,9 +24,12 @@ class Copier:
         self.functions: dict[FunctionType, FunctionType] = {}
 
     def copy(self, value: Any, names: tuple[str, ...] = (), inside: tuple[ModuleType, ...] = ()) -> Any:
-        """`names` are those that the code reading `value` mentions."""
+        """`names` are those mentioned by the code that reads `value`: all that it can need of a module.
+
+        `inside` are the modules being copied, which may import each other.
+        """
         if type(value) in (list, tuple):  # numba reads a tuple as a constant, but not a list
-            return _alike([self.copy(part, names) for part in value])
+            return _of_one_type([self.copy(part, names) for part in value])
         if isinstance(value, ModuleType) and _is_users(value.__name__) and value not in inside:
             module, members = ModuleType(value.__name__), vars(value)
             for name in members.keys() & names:
@@ -53,7 +56,7 @@ class Copier:
         return checked_kernel(copy)
 
 
-def _alike(parts: list[Any]) -> tuple[Any, ...]:
+def _of_one_type(parts: list[Any]) -> tuple[Any, ...]:
     """Only a tuple of one type can be indexed by a variable, so (0.5, 1, 3) becomes all floats."""
     return tuple(map(float, parts) if set(map(type, parts)) == {int, float} else parts)
 
@@ -62,7 +65,7 @@ def _is_users(module: str) -> bool:
     return module.partition(".")[0] not in _LIBRARIES
 
 
-class _Lists(ast.NodeTransformer):
+class _GeneratorsToLists(ast.NodeTransformer):
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.ListComp:
         self.generic_visit(node)
         return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
@@ -73,13 +76,15 @@ def _without_generators(code: CodeType) -> CodeType:
     if any(inner.co_name == "<genexpr>" for inner in _nested(code)):
         source = "".join(linecache.getlines(code.co_filename))
         with contextlib.suppress(SyntaxError, ValueError):  # the file may have changed since it was run
-            trees = ast.parse(source), _Lists().visit(ast.parse(source))
-            modules = (compile(tree, code.co_filename, "exec") for tree in trees)
-            old, new = (
-                [each for each in _nested(module) if each.co_name == code.co_name] for module in modules
-            )
+            old = _namesakes(code, ast.parse(source))
+            new = _namesakes(code, _GeneratorsToLists().visit(ast.parse(source)))
             return new[old.index(code)]
     return code
+
+
+def _namesakes(code: CodeType, tree: ast.Module) -> list[CodeType]:
+    """The code of every function in a module that has the same name as this one."""
+    return [each for each in _nested(compile(tree, code.co_filename, "exec")) if each.co_name == code.co_name]
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

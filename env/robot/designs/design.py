@@ -1,5 +1,6 @@
 """A tank as its user writes it: features, actions and a reward, each a plain function of a `Sight`."""
 
+import inspect
 import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +19,7 @@ from tankq.env.robot.sight import Sight
 
 MAX_TICKS, MAX_LEVELS, MAX_FUNCTIONS = 1000, 1000, 500
 
-Measure = TypeVar("Measure", bound=Callable[[Sight], float])
+NumberFunction = TypeVar("NumberFunction", bound=Callable[[Sight], float])
 Action = TypeVar("Action", bound=PythonRobot)
 
 
@@ -70,10 +71,10 @@ class Design:
         self.sources = _sources_of(sys._getframe(1))
 
     @overload
-    def feature(self, function: Measure, /, **options: Any) -> Measure: ...
+    def feature(self, function: NumberFunction, /, **options: Any) -> NumberFunction: ...
 
     @overload
-    def feature(self, /, **options: Any) -> Callable[[Measure], Measure]: ...
+    def feature(self, /, **options: Any) -> Callable[[NumberFunction], NumberFunction]: ...
 
     def feature(  # type: ignore[misc]
         self,
@@ -94,7 +95,8 @@ class Design:
             raise TankqError(f"low is {low!r} and high is {high!r}: give a high above the low.")
         if levels is not None:
             check_range("levels", levels, 1, MAX_LEVELS, whole=True)
-        name = _new_name("feature", name or _name(function, "feature"), [*self._built_in, *self.features])
+        _check_function(function, "feature")
+        name = _new_name("feature", name or robot_name(function), [*self._built_in, *self.features])
         self.features[name] = Feature(function, float(low), float(high), int(levels or DEFAULT_LEVELS))
         return function
 
@@ -112,12 +114,13 @@ class Design:
             raise TankqError(
                 f"The design has the {self._action_set} actions: leave out actions=, or its own."
             )
-        self.actions[_new_name("action", name or _name(function, "action"), self.actions)] = function
+        _check_function(function, "action")
+        self.actions[_new_name("action", name or robot_name(function), self.actions)] = function
         return function
 
-    def reward(self, function: Measure) -> Measure:
+    def reward(self, function: NumberFunction) -> NumberFunction:
         """Set the reward, which is called at the end of each step."""
-        _name(function, "reward")
+        _check_function(function, "reward")
         if self.reward_function:
             raise TankqError("The design has two rewards: return their sum from one function.")
         self.reward_function = function
@@ -125,6 +128,7 @@ class Design:
 
     @property
     def action_set(self) -> str | None:
+        """The name of the built-in actions that it uses, if it has none of its own."""
         return None if self.actions else self._action_set or "tactical"
 
     @property
@@ -147,18 +151,24 @@ class Design:
         )
 
 
-def _sources_of(maker: FrameType) -> dict[str, str]:
+def _sources_of(caller: FrameType) -> dict[str, str]:
     """The text of a module that makes a design as it is imported. A script or a function has none to save."""
-    names = maker.f_globals
-    is_imported = maker.f_locals is names and names.get("__name__") not in ("__main__", MAIN_MODULE)
+    names = caller.f_globals
+    is_imported = caller.f_locals is names and names.get("__name__") not in ("__main__", MAIN_MODULE)
     file = Path(names.get("__file__") or "")
     return read_sources(file) if is_imported and file.is_file() else {}
 
 
-def _name(function: object, role: str) -> str:
+def _check_function(function: object, role: str) -> None:
     if not callable(function):
         raise TankqError(f"{function!r} cannot be a design's {role}: give a function, and options by name.")
-    return robot_name(function)
+    try:
+        inspect.signature(function, follow_wrapped=False).bind("sight")
+    except TypeError:
+        name = robot_name(function)
+        raise TankqError(f"The {role} {name} must take one argument: make its parameters (sight).") from None
+    except ValueError:
+        pass  # some built-in functions have no signature
 
 
 def _new_name(role: str, name: str, taken: Iterable[str]) -> str:

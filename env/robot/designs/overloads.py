@@ -54,19 +54,18 @@ def _new_orders(ahead=None, turn=None, turn_gun=None, turn_radar=None, max_veloc
     return new
 
 
-def _present(kind: Any) -> Any:
+def _without_none(kind: Any) -> Any:
     return kind.type if isinstance(kind, types.Optional) else kind
 
 
 @_compiled_as(as_number)
 def _checked_number(value):
-
     def check(value):
         if math.isnan(value * 1.0):
             raise ValueError
         return value * 1.0
 
-    return check if isinstance(_present(value), _NUMBERS) else lambda value: _refuse(0.0)
+    return check if isinstance(_without_none(value), _NUMBERS) else lambda value: _refuse(0.0)
 
 
 @_compiled_as(as_orders)
@@ -81,14 +80,15 @@ def _checked_orders(orders):
                 orders.max_velocity,
                 orders.fire,
             ):
-                if amount is not None and amount != amount:
+                if amount is not None and amount != amount:  # NaN
                     raise ValueError
         return orders
 
-    return check if _present(orders) in (_ORDERS, types.none) else lambda orders: _refuse(None)
+    return check if _without_none(orders) in (_ORDERS, types.none) else lambda orders: _refuse(None)
 
 
 def _refuse(result: Any) -> Any:
+    """Raise, in a place where numba expects a value like `result`."""
     raise ValueError
 
 
@@ -100,6 +100,9 @@ def _compiled_refusal(result):
         return result
 
     return refuse
+
+
+# Library functions that numba lacks, or has only for arrays.
 
 
 @_compiled_as(math.remainder)
@@ -151,6 +154,7 @@ def _all(values):
 
 @_compiled_as(operator.not_)
 def _not(value):
+    """For `not sight.scan` and `not sight.events`."""
     return (lambda value: False if value else True) if isinstance(value, _CONTAINERS) else None  # noqa: SIM211
 
 

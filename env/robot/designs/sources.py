@@ -4,7 +4,9 @@ import ast
 import contextlib
 import importlib.abc
 import importlib.util
+import itertools
 import linecache
+import posixpath
 import sys
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
@@ -38,22 +40,28 @@ def _read(file: Path) -> str:
 
 
 def _imports(text: str, name: str) -> Iterator[str]:
-    """The files that a module's imports could mean."""
+    """The files that a module's imports could mean. `import a.b` could mean a.py, a/b.py or packages."""
     with contextlib.suppress(SyntaxError, ValueError):  # running it will report that
         for node in ast.walk(ast.parse(text)):
-            modules: list[list[str]] = []
-            if isinstance(node, ast.Import):
-                modules = [alias.name.split(".") for alias in node.names]
-            elif isinstance(node, ast.ImportFrom):
-                package = name.split("/")[: -node.level] + (node.module.split(".") if node.module else [])
-                modules = [[*package, alias.name] for alias in node.names if alias.name != "*"] or [package]
-            for parts in modules:
-                for end in range(1, len(parts) + 1 if parts[:1] != ["tankq"] else 0):
-                    yield from (f"{'/'.join(parts[:end])}{ending}" for ending in (".py", "/__init__.py"))
+            for parts in _imported_modules(node, name):
+                if parts[:1] != ["tankq"]:
+                    for path in itertools.accumulate(parts, posixpath.join):
+                        yield from (f"{path}.py", f"{path}/__init__.py")
+
+
+def _imported_modules(node: ast.AST, file: str) -> list[list[str]]:
+    """The dotted names in an import statement of this file, each as a list of its parts."""
+    if isinstance(node, ast.Import):
+        return [alias.name.split(".") for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        parent = file.split("/")[: -node.level] if node.level else []
+        package = parent + (node.module.split(".") if node.module else [])
+        return [[*package, alias.name] for alias in node.names if alias.name != "*"] or [package]
+    return []
 
 
 def write_sources(sources: dict[str, str], folder: Path) -> Path:
-    """Returns the first file."""
+    """Write the files into a folder, and return the first."""
     for name, text in sources.items():
         file = folder / name
         if not file.resolve().is_relative_to(folder.resolve()):
@@ -78,20 +86,21 @@ def run_sources(sources: dict[str, str], folder: Path) -> ModuleType:
 
 
 class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Imports modules from their texts. Tracebacks name their files as if they were in `folder`."""
+
     def __init__(self, sources: dict[str, str], folder: Path) -> None:
         self.sources, self.folder = sources, folder
         main, *helpers = sources
         paths = {name: PurePosixPath(name.removesuffix(".py").removesuffix("/__init__")) for name in helpers}
-        # By module. A package with no __init__.py has no file.
+        # The file of each module. It is empty for a package with no __init__.py.
         self.files = {".".join(package.parts): "" for path in paths.values() for package in path.parents[:-1]}
         self.files |= {".".join(path.parts): name for name, path in paths.items()} | {MAIN_MODULE: main}
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
         if name not in self.files:
             return None
-        return ModuleSpec(
-            name, self, is_package=self.files[name].endswith("__init__.py") or not self.files[name]
-        )
+        file = self.files[name]
+        return ModuleSpec(name, self, is_package=not file or file.endswith("__init__.py"))
 
     def exec_module(self, module: ModuleType) -> None:
         if name := self.files[module.__name__]:

@@ -3,6 +3,7 @@
 import math
 import pickle
 import random
+import re
 import textwrap
 
 import numpy as np
@@ -197,6 +198,32 @@ def test_a_design_that_cannot_compile_runs_as_python_and_names_the_line(tmp_path
 
 
 @pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("print(f'{sight.x:.1f}')", r"tank.py, line 6, cannot be compiled: print\(f"),
+        ("return Orders", "something in the function odd, at .*tank.py, line 4, cannot be compiled"),
+    ],
+)
+def test_the_reason_for_running_as_python_is_as_near_as_numba_can_tell(tmp_path, statement, reason):
+    robot = find_design(write(tmp_path, f"@design.action\ndef odd(sight):\n    {statement}"))
+    assert re.search(reason, robot.python_reason)
+
+
+def test_helpers_in_packages_are_part_of_a_design(tmp_path):
+    (tmp_path / "parts").mkdir()
+    helpers = {"parts/__init__.py": "", "parts/a.py": "from .b import *", "parts/b.py": "LEVEL = 1"}
+    for name, text in (helpers | {"parts/unused.py": ""}).items():
+        (tmp_path / name).write_text(text)
+    sources = find_design(write(tmp_path, "from parts.a import LEVEL")).design.sources
+    assert set(sources) == {"tank.py", *helpers}
+
+
+def test_a_file_named_without_its_ending_is_suggested(tmp_path):
+    with pytest.raises(TankqError, match=r"did you mean the file '.*tank\.py'"):
+        find_design(write(tmp_path, "").with_suffix(""))
+
+
+@pytest.mark.parametrize(
     ("role", "result", "message"),
     [
         ("feature", "math.nan if sight.time > 20 else 0.0", "line 4, returned NaN"),
@@ -225,6 +252,8 @@ def test_a_fault_names_its_file_and_line(tmp_path, capsys, role, result, message
         ("Design(ticks=0)", "line 4: ticks is 0"),
         ("design.feature(abs, low=1, high=1)", "line 4: low is 1 and high is 1"),
         ("design.feature(0, 1000)", "TypeError at .*tank.py, line 4"),
+        ("design.reward(lambda: 1)", "line 4: The reward <lambda> must take one argument"),
+        ("design.action(3, name='three')", "line 4: 3 cannot be a design's action"),
         ("design.action(abs); design.action(abs)", "two actions named abs"),
     ],
 )
