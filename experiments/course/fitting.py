@@ -27,7 +27,7 @@ from tankq.experiments.training.loop import Training
 
 Configure: TypeAlias = Callable[[Mapping[str, Any]], Config]
 
-WEIGHTS_PER_CALL = 100_000_000  # a fraction of a second, so that Ctrl-C is heard
+WEIGHTS_PER_CALL = 100_000_000  # updated in one compiled call: a fraction of a second, so Ctrl-C is heard
 FROM_THE_TABLE = (*(field.name for field in dataclasses.fields(Task)), "features", "algorithm", "decay_steps")
 
 
@@ -56,20 +56,21 @@ def fit_network(
             f"No entry of {table.name} has {settings.min_visits:,} visits: lower min_visits, or train on."
         )
     scale = network.settings.reward_scale / table.settings.reward_scale
-    centres, targets = observations_at(table, entries.levels), scale * entries.values.astype(float)
+    centres = observations_at(table, entries.levels)
+    targets = scale * entries.values.astype(float)
     network.set_units(centres, targets)
     generator = np.random.default_rng(network.seed)
     calls = len(entries.values) * sum(map(np.size, network.weights.values())) // WEIGHTS_PER_CALL + 1
     errors: list[float] = []
     for epoch in range(settings.epochs):
         rate = settings.learning_rate * (1 - epoch / settings.epochs)
-        for order in np.array_split(_draw(entries.visits**settings.visit_weight, generator), calls):
+        for order in np.array_split(_sample(entries.visits**settings.visit_weight, generator), calls):
             levels = entries.levels[entries.states[order]]
             offsets = settings.spread * generator.uniform(-0.5, 0.5, levels.shape)
             observations = observations_at(table, levels, offsets)
             network.learn_targets(observations, entries.actions[order], targets[order], rate)
-        misses = network.q_values(centres)[entries.states, entries.actions] - targets
-        errors.append(math.sqrt(np.mean(misses**2)) / scale)
+        differences = network.q_values(centres)[entries.states, entries.actions] - targets
+        errors.append(math.sqrt(np.mean(differences**2)) / scale)
         if not math.isfinite(errors[-1]):
             raise Diverged(
                 f"The weights stopped being finite in epoch {epoch + 1}: "
@@ -79,14 +80,14 @@ def fit_network(
     return errors
 
 
-def _draw(weights: Array, generator: np.random.Generator) -> Array:
-    """As many shuffled indices as there are weights, each as near to its share as whole numbers allow."""
+def _sample(weights: Array, generator: np.random.Generator) -> Array:
+    """Systematic resampling: as many indices as weights, shuffled, each about as often as its weight says."""
     marks = (np.arange(len(weights)) + generator.random()) * weights.mean()
     return generator.permutation(np.searchsorted(np.cumsum(weights)[:-1], marks, "right"))
 
 
 def save_fit(run: Run, training: Training, table: Policy, settings: FitSettings, errors: list[float]) -> None:
-    """As a run at step 0, which can be played as it is, or carried on."""
+    """Saves the fitted network as a run at step 0, which can be played as it is, or carried on."""
     rows = [{"epoch": epoch, "rms_error": error} for epoch, error in enumerate(errors, 1)]
     digest = hashlib.sha256(table.weights["table"].tobytes()).hexdigest()[:16]
     source = {"table": table.name, "table_digest": digest}
@@ -97,13 +98,13 @@ def save_fit(run: Run, training: Training, table: Policy, settings: FitSettings,
 
 @contextlib.contextmanager
 def drafted(run: Run) -> Iterator[Run]:
-    """A hidden folder whose files become the run's once all are written. A fit cannot resume from a part."""
+    """A hidden folder whose files move into the run once all are written, since a fit cannot be resumed."""
     draft = Run(run.folder / ".draft")
     shutil.rmtree(draft.folder, ignore_errors=True)
     try:
         draft.folder.mkdir(parents=True)
         yield draft
-        for path in sorted(draft.folder.iterdir(), key=lambda path: path == draft.config_file):
+        for path in sorted(draft.folder.iterdir(), key=lambda path: path == draft.config_file):  # config last
             path.replace(run.folder / path.name)
     finally:
         shutil.rmtree(draft.folder, ignore_errors=True)

@@ -19,7 +19,7 @@ class XorSettings(Checked):
     hidden: int = within(4, 1, 1024)
     """The number of hidden units."""
     learning_rate: float = within(0.2, 0, 1000)
-    """α."""
+    """α, the step size."""
     target_error: float = within(0.05, 0, 1000)
     """A trial has converged when an epoch's summed error is below this."""
     max_epochs: int = within(20_000, 1, 1_000_000)

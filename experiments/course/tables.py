@@ -15,6 +15,7 @@ from tankq.experiments.runs.saved import agent_file
 
 
 def load_table(name: str, copy: Path | None = None) -> Agent:
+    """The agent of a run that holds a table. `copy` is read in place of the run's own file."""
     agent = Agent.load(copy or agent_file(name))
     agent.name = name
     if agent.settings.q_function != "table":
@@ -34,7 +35,7 @@ def observations_at(table: Policy, levels: Array, offsets: Array | float = 0.0) 
 
 
 def table_csv(table: Policy, min_visits: int = 1) -> str:
-    """Each feature's level from 0, the action by number and by the names of its parts, Q and the visits."""
+    """A row for each entry: its features' levels from 0, its action's number and names, Q and the visits."""
     entries, problem = table.table_entries(min_visits), table.problem
     features = table.input_names if problem.features else [f"x{at}" for at in range(len(table.table_levels))]
     branches = problem.design.branches if problem.design else {}

@@ -4,16 +4,15 @@ import statistics
 from dataclasses import dataclass
 from typing import Any
 
-from matplotlib.artist import Artist
-
 from tankq.experiments.course.settings import MAX_TRIALS, XorSettings
 from tankq.experiments.evaluation.intervals import margin_of_mean
-from tankq.experiments.plots.figures import Figure, add_legend, line_styles, new_figure
+from tankq.experiments.plots.figures import Figure, Style, add_legend, line_entries, line_styles, new_figure
 from tankq.experiments.runs.csv_files import Rows, print_rows
 from tankq.nets import Fit, Network
 
-FAINT_TRIALS = 12
-CELLS = {
+FAINT_TRIALS = 12  # drawn behind the median one
+TARGET_LINE: Style = {"linestyle": ":", "color": "dimgrey"}
+COLUMNS = {
     "": "{label}",
     "trials": "{trials:,}",
     "converged": "{converged:,}",
@@ -74,26 +73,26 @@ class Trials:
 def show_trials(cases: dict[str, Trials]) -> Rows:
     """Print a row for each case, and return the rows."""
     rows = [{"label": label} | trials.summary() for label, trials in cases.items()]
-    print_rows(rows, CELLS)
+    print_rows(rows, COLUMNS)
     return rows
 
 
 def plot_trials(cases: dict[str, Trials], title: str = "") -> Figure:
     """Error against epoch. The few trials that are drawn are run again, so that none has to be kept."""
-    figure, (panel,) = new_figure([(1, 5.0)], title)
-    entries: list[tuple[str, Artist]] = []
-    for (label, trials), style in zip(cases.items(), line_styles(), strict=False):
+    figure, (axes,) = new_figure([(1, 5.0)], title)
+    styles = dict(zip(cases, line_styles(), strict=False))
+
+    def draw(settings: XorSettings, trial: int, style: Style) -> None:
+        fit = run_trial(settings, trial)
+        axes.plot(range(1, fit.epochs + 1), fit.errors, **style)
+
+    for label, trials in cases.items():
         for trial in range(min(FAINT_TRIALS, len(trials.epochs))):
-            panel.plot(*_curve(trials.settings, trial), color=style["color"], alpha=0.2, linewidth=0.8)
-        (line,) = panel.plot(*_curve(trials.settings, trials.median_trial()), **style)
-        entries.append((label, line))
+            draw(trials.settings, trial, {"color": styles[label]["color"], "alpha": 0.2, "linewidth": 0.8})
+        draw(trials.settings, trials.median_trial(), styles[label])
     for target in {trials.settings.target_error for trials in cases.values()}:
-        line = panel.axhline(target, linestyle=":", color="dimgrey")
-    panel.set(xscale="log", xlabel="epoch", ylabel="summed error E", ylim=(0, None))
-    add_legend(figure, [*entries, ("target", line)], "Bold: the trial of median length. Faint: the first few")
+        axes.axhline(target, **TARGET_LINE)
+    axes.set(xscale="log", xlabel="epoch", ylabel="summed error E", ylim=(0, None))
+    note = "Bold: the trial of median length. Faint: the first few."
+    add_legend(figure, line_entries(styles) + line_entries({"target": TARGET_LINE}), note)
     return figure
-
-
-def _curve(settings: XorSettings, trial: int) -> tuple[range, Any]:
-    fit = run_trial(settings, trial)
-    return range(1, fit.epochs + 1), fit.errors

@@ -11,7 +11,7 @@ Column: TypeAlias = NDArray[np.float64]
 Metrics: TypeAlias = Mapping[str, Any]  # a sequence of numbers for each column, with NaN where there is none
 
 MAX_POINTS = 600  # on one line; more cannot be seen
-TOTALS = {"wins": "win_rate", "returns": "return"}
+TOTALS = {"wins": "win_rate", "returns": "return"}  # each running total, and the column that it adds up
 
 
 class Curve(NamedTuple):
@@ -29,36 +29,39 @@ def measured(metrics: Metrics, x: str, column: str) -> Column:
 
 
 def mean_curve(runs: Sequence[Metrics], x: str, column: str, smooth: int = 0, log: bool = False) -> Curve:
-    """A run counts only as far as it goes. Points too close to tell apart on the axis are averaged."""
+    """The mean of several runs, each of which counts only as far as it goes.
+
+    Points that are too close to tell apart are averaged, which depends on whether the x axis is `log`.
+    """
     lines = [points for metrics in runs if (points := measured(metrics, x, column)).size]
     if not lines:
         return Curve(*np.empty((3, 0)))
     xs = np.unique(np.concatenate([line[0] for line in lines]))
-    values = np.array([np.interp(xs, own, _smoothed(ys, smooth), math.nan, math.nan) for own, ys in lines])
+    values = np.array(
+        [np.interp(xs, own_xs, running_mean(ys, smooth), math.nan, math.nan) for own_xs, ys in lines]
+    )
     counts = np.isfinite(values).sum(axis=0)
     errors = np.nanstd(values, axis=0) / np.sqrt(np.maximum(counts - 1, 1))
     curve = Curve(xs, np.nanmean(values, axis=0), errors)
     return _thinned(curve, log) if len(xs) > MAX_POINTS else curve
 
 
-def _smoothed(values: Column, reach: int) -> Column:
-    """The window narrows towards the ends, so that it stays centred and a rising curve is not bent."""
-    if not reach:
+def running_mean(values: Column, radius: int, levels_off: bool = False) -> Column:
+    """Averages each value with `radius` others on either side.
+
+    The window narrows towards the ends, so that it stays centred and a rising curve is not bent. For a curve
+    that `levels_off`, the last values are still averaged with all `radius` before them.
+    """
+    if not radius:
         return values
-    places, sums = np.arange(len(values)), np.concatenate([[0], np.cumsum(values)])
-    reaches = np.minimum(np.minimum(places, places[::-1]), reach)
-    return np.asarray((sums[places + reaches + 1] - sums[places - reaches]) / (2 * reaches + 1))
-
-
-def trend(values: Column, reach: int) -> Column:
-    """As smoothing, but for a curve that levels off: the last points are averaged with those before them."""
-    places, sums = np.arange(len(values)), np.concatenate([[0], np.cumsum(values)])
-    reaches = np.minimum(places, reach)
-    starts, stops = places - reaches, np.minimum(places + reaches + 1, len(values))
+    index, sums = np.arange(len(values)), np.append(0, np.cumsum(values))
+    radii = np.minimum(index if levels_off else np.minimum(index, index[::-1]), radius)
+    starts, stops = index - radii, np.minimum(index + radii + 1, len(values))
     return np.asarray((sums[stops] - sums[starts]) / (stops - starts))
 
 
 def _thinned(curve: Curve, log: bool) -> Curve:
+    """Averages the points within each of MAX_POINTS equal stretches of the axis."""
     places = np.log1p(curve.x / curve.x[1]) if log else curve.x
     edges = np.linspace(places[0], places[-1], MAX_POINTS, endpoint=False)
     starts = np.unique(np.searchsorted(places, edges))
@@ -66,8 +69,8 @@ def _thinned(curve: Curve, log: bool) -> Curve:
     return Curve(*(np.add.reduceat(series, starts) / sizes for series in curve))
 
 
-def totals_of(metrics: Metrics) -> Metrics:
-    """From the means in each row to the training rounds' `wins` and `returns` so far, starting at 0."""
+def running_totals(metrics: Metrics) -> Metrics:
+    """The `wins` and `returns` of all the training rounds up to each row, after a first row of zeros."""
     totals = {name: np.append(0, metrics[name]) for name in ("step", "episodes")}
     counts = np.diff(totals["episodes"])
     for total, mean in TOTALS.items():
@@ -83,7 +86,8 @@ def windowed(totals: Metrics, rounds: int) -> dict[str, Column]:
     """
     episodes = np.asarray(totals["episodes"], float)
     ends = 1 + np.flatnonzero(np.diff(episodes // rounds))
-    ends = ends if len(ends) else 1 + np.flatnonzero(np.diff(episodes))[-1:]
+    if not len(ends):
+        ends = 1 + np.flatnonzero(np.diff(episodes))[-1:]
     edges = np.append(0, ends)
     means = {mean: np.diff(totals[total][edges]) / np.diff(episodes[edges]) for total, mean in TOTALS.items()}
     return {"step": totals["step"][ends], "episodes": episodes[ends], **means}

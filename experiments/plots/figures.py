@@ -1,30 +1,37 @@
-"""What all of tankq's figures share: their look, their legend and their files. pyplot is never involved."""
+"""What all of tankq's plots share: their look, their legend and their files. pyplot is never involved."""
 
 import io
 import itertools
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import matplotlib.figure
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.signature import SIGNATURE, may_replace
 
-Style: TypeAlias = dict[str, Any]
+Style: TypeAlias = dict[str, Any]  # keyword arguments for matplotlib
+Entries: TypeAlias = list[tuple[str, Artist]]  # of a legend: each label, and the sample beside it
 
-SIGNATURE_FIELDS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
+SIGNATURE_FIELDS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}  # where each format is signed
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c564b")
 INK = "#1a1a1a"
 WIDTH, LEGEND_LINE_HEIGHT = 12.8, 0.26  # inches
-LEGEND_CHARACTERS, MAX_LABEL_CHARACTERS = 130, 360
+TITLE_SIZE = 15  # of a panel, in points
+NOTE: Style = {"color": "dimgrey", "fontsize": 10}
+LEGEND_CHARACTERS = 130  # that fit across a plot
+SAMPLE_CHARACTERS = 8  # the room that a label's sample takes
+MAX_LABEL_CHARACTERS = 360
 
 
 class Figure(matplotlib.figure.Figure):
@@ -64,27 +71,31 @@ def line_styles() -> Iterator[Style]:
     )
 
 
-def add_legend(figure: Figure, entries: Sequence[tuple[str, Artist]], note: str = "") -> None:
-    """Below the panels, which keep their size. Labels are plain text, even with a $ or a leading _."""
-    labels = [textwrap.fill(label[:MAX_LABEL_CHARACTERS], LEGEND_CHARACTERS) for label, _ in entries]
-    rows = math.ceil(len(labels) / max(LEGEND_CHARACTERS // (max(map(len, labels)) + 8), 1))
-    if sum(len(label) + 9 for label in labels) <= LEGEND_CHARACTERS:
-        rows = 1
-    columns = math.ceil(len(labels) / rows)
-    handles = [handle for _, handle in entries]
-    legend = figure.legend(
-        handles,
-        ["…"] * len(labels),
-        loc="outside lower center",
-        ncols=columns,
-        frameon=False,
-        title=note,
-        fontsize=12,
-    )
-    legend.get_title().set(color="dimgrey", fontsize=10)
-    for text, label in zip(legend.get_texts(), labels, strict=True):
+def line_entries(styles: Mapping[str, Style]) -> Entries:
+    return [(label, Line2D([], [], **style)) for label, style in styles.items()]
+
+
+def plain_legend(owner: Figure | Axes, entries: Entries, **options: Any) -> Legend:
+    """A legend whose labels stay plain text. matplotlib would read $ as maths, and drop a leading _."""
+    samples = [sample for _, sample in entries]
+    legend = owner.legend(samples, ["…"] * len(entries), frameon=False, fontsize=12, **options)
+    for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
         text.set(text=label, parse_math=False)
-    lines = sum(label.count("\n") + 1 for label in labels) / columns + 1
+    return legend
+
+
+def add_legend(figure: Figure, entries: Entries, note: str = "") -> None:
+    """Puts it below the panels, and makes the figure taller so that they keep their size."""
+    entries = [
+        (textwrap.fill(label[:MAX_LABEL_CHARACTERS], LEGEND_CHARACTERS), each) for label, each in entries
+    ]
+    widths = [len(label) + SAMPLE_CHARACTERS for label, _ in entries]
+    fits_one_row = sum(widths) + len(widths) <= LEGEND_CHARACTERS
+    rows = 1 if fits_one_row else math.ceil(len(entries) / max(LEGEND_CHARACTERS // max(widths), 1))
+    columns = math.ceil(len(entries) / rows)
+    legend = plain_legend(figure, entries, loc="outside lower center", ncols=columns, title=note)
+    legend.get_title().set(**NOTE)
+    lines = sum(label.count("\n") + 1 for label, _ in entries) / columns + 1
     figure.set_figheight(figure.get_figheight() + lines * LEGEND_LINE_HEIGHT)
 
 
@@ -97,7 +108,7 @@ def render(figure: Figure, kind: str) -> bytes:
 
 
 def figure_file(chosen: Path | None, default: Path) -> Path:
-    """Where a figure goes. Unless the user chose the name, only tankq's own figures are replaced."""
+    """Where a plot goes. Unless the user chose the name, only tankq's own plots are replaced."""
     path = chosen or default
     if path.suffix[1:].lower() not in SIGNATURE_FIELDS or path.is_dir():
         raise TankqError(f"Cannot draw to {path}: give a file name that ends in .png, .svg or .pdf.")

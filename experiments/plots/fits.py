@@ -1,11 +1,18 @@
 """The error of networks as they were fitted to a table."""
 
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from tankq.experiments.plots.curves import mean_curve
-from tankq.experiments.plots.figures import Figure, Style, add_legend, line_styles, new_figure
+from tankq.experiments.plots.figures import (
+    TITLE_SIZE,
+    Entries,
+    Figure,
+    add_legend,
+    line_entries,
+    line_styles,
+    new_figure,
+)
 from tankq.experiments.plots.panels import draw_mean, mean_note
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.groups import Groups
@@ -13,15 +20,14 @@ from tankq.experiments.runs.groups import Groups
 
 def plot_fits(groups: Groups, title: str = "") -> Figure:
     figure, (axes,) = new_figure([(1, 5.0)], title)
-    styles = draw_fits(axes, groups)
-    axes.set_title("RMS error against the table's visited entries", fontsize=15)
-    entries = [(label or "network", Line2D([], [], **style)) for label, style in styles.items()]
+    entries = draw_fits(axes, groups)
+    axes.set_title("RMS error against the table's visited entries", fontsize=TITLE_SIZE)
     add_legend(figure, entries, mean_note([len(runs) for runs in groups.values()]))
     return figure
 
 
-def draw_fits(axes: Axes, groups: Groups) -> dict[str, Style]:
-    """Returns the style of each group's line."""
+def draw_fits(axes: Axes, groups: Groups) -> Entries:
+    """Draws a line for each group, and returns the entries for a legend."""
     styles = dict(zip(groups, line_styles(), strict=False))
     for label, runs in groups.items():
         curves = [{"epoch": range(1, len(errors) + 1), "rms": errors} for errors in map(Run.fit_errors, runs)]
@@ -29,4 +35,4 @@ def draw_fits(axes: Axes, groups: Groups) -> dict[str, Style]:
     axes.set_xlabel("epoch", fontsize=12)
     axes.set_ylim(0, None)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    return styles
+    return line_entries({label or "network": style for label, style in styles.items()})

@@ -9,7 +9,7 @@ import numpy as np
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
-from tankq.experiments.plots.curves import MAX_POINTS, Metrics, measured, totals_of, windowed
+from tankq.experiments.plots.curves import MAX_POINTS, Metrics, measured, running_totals, windowed
 from tankq.experiments.plots.figures import Figure, add_legend, new_figure
 from tankq.experiments.plots.fits import plot_fits
 from tankq.experiments.plots.panels import PANELS, X_COLUMNS, Group, Painter, Panel, XAxis
@@ -21,14 +21,14 @@ History: TypeAlias = Sequence[Mapping[str, float]]
 
 MAX_WINDOW = 10**9
 # The large panels are the first of these that has anything to show.
-MAIN_PANELS = (("eval_score_share", "eval_win_rate"), ("eval_return",), ("win_rate", "return"))
+LARGE_PANELS = (("eval_score_share", "eval_win_rate"), ("eval_return",), ("win_rate", "return"))
 # Each small panel is the first of its choices that has anything to show.
-MINOR_PANELS = (
-    (PANELS["win_rate"]._replace(beside="epsilon", names=("won", "ε")), PANELS["epsilon"]),
+SMALL_PANELS = (
+    (PANELS["win_rate"]._replace(dashed="epsilon", names=("won", "ε")), PANELS["epsilon"]),
     (PANELS["return"],),
     (PANELS["probe_q"],),
     (
-        Panel("Size of the changes", "probe_change", "size", "td_error", ("change in Q", "TD error")),
+        Panel("Size of the changes", "probe_change", "positive", "td_error", ("change in Q", "TD error")),
         PANELS["td_error"],
     ),
 )
@@ -45,7 +45,7 @@ def plot(
     """The learning curves of run folders, of a sweep, or of agents' histories.
 
     Seeds of one config share a line, and histories can be named: `plot({"mine": agent.history})`. With
-    `window`, the figure is of the training rounds, that many to a point. With `greedy`, it is of greedy play
+    `window`, the plot is of the training rounds, that many to a point. With `greedy`, it is of greedy play
     alone. With `smooth`, each point is averaged with up to that many on either side. The x axis is
     logarithmic, unless it is `linear` or there is a `window`.
     """
@@ -62,41 +62,41 @@ def plot(
     folders = [run for run in runs if isinstance(run, str | Path)]
     histories = _named_histories([run for run in runs if not isinstance(run, str | Path)])
     found = find_groups(folders) if folders or not histories else {}
-    every = [run for group in found.values() for run in group]
-    title = str(every[0].folder) if len(every) == 1 and not histories else ""
-    if not histories and all(map(_is_only_fitted, every)):
+    all_runs = [run for group in found.values() for run in group]
+    title = str(all_runs[0].folder) if len(all_runs) == 1 and not histories else ""
+    if not histories and all(map(_is_only_fitted, all_runs)):
         return plot_fits(found, title)
     groups = {
-        label or (str(folders[0]) if histories else ""): read_group(runs, window)
-        for label, runs in found.items()
+        label or (str(folders[0]) if histories else ""): read_group(group, window)
+        for label, group in found.items()
     }
-    groups |= {label: Group([_columns(history, window)]) for label, history in histories.items()}
+    groups |= {label: Group([_history_metrics(history, window)]) for label, history in histories.items()}
     if x != "steps" and not all(group.has(X_COLUMNS[x]) for group in groups.values()):
         raise TankqError(f"Not all of these have recorded their {x}: plot them against steps.")
 
     painter = Painter(groups, x, log=not (linear or window), smooth=smooth)
-    main = _window_panels(groups, window) if window else _main_panels(groups, greedy)
-    return _figure(painter, main, [] if greedy or window else _minor_panels(groups, main), title)
+    large = _window_panels(groups, window) if window else _large_panels(groups, greedy)
+    return _figure(painter, large, [] if greedy or window else _small_panels(groups, large), title)
 
 
 def read_group(runs: Sequence[Run], window: int | None = None) -> Group:
     metrics = [
-        _in_blocks(run.metrics(), window, _round_log(run)) if window else run.metrics() for run in runs
+        _in_windows(run.metrics(), window, _round_log(run)) if window else run.metrics() for run in runs
     ]
     config = runs[0].config()
     name = f"against {', '.join(dict.fromkeys(config.opponent))}" if config.is_battle else config.env
-    measured_apart = any(map(is_self, config.opponent))  # its greedy rounds are against other opponents
-    return Group(metrics, runs[0].baselines(), "agent" if measured_apart else name)
+    self_play = any(map(is_self, config.opponent))  # then its greedy rounds are against other opponents
+    return Group(metrics, runs[0].baselines(), "agent" if self_play else name)
 
 
 def _round_log(run: Run) -> Metrics | None:
-    """Unless it misses the first rounds, as in a run begun in format 1."""
+    """The running totals that a run logs. None if they miss its first rounds, as they do in format 1."""
     totals = dict(zip(("episodes", "step", "wins", "returns"), run.rounds().to_array().T, strict=True))
     return totals if len(totals["step"]) > 1 and not totals["step"][0] else None
 
 
-def _in_blocks(metrics: Metrics, window: int, totals: Metrics | None = None) -> Metrics:
-    blocks = windowed(totals or totals_of(metrics), window)
+def _in_windows(metrics: Metrics, window: int, totals: Metrics | None = None) -> Metrics:
+    blocks = windowed(totals or running_totals(metrics), window)
     if not measured(metrics, "step", "win_rate").size:  # nobody wins an episode of another env
         del blocks["win_rate"]
     if (times := measured(metrics, "step", "seconds")).size:
@@ -115,7 +115,7 @@ def _named_histories(given: Sequence[History | Mapping[str, History]]) -> dict[s
     return {str(label): history for label, history in named.items()}
 
 
-def _columns(history: Any, window: int | None) -> Metrics:
+def _history_metrics(history: Any, window: int | None) -> Metrics:
     if not (
         isinstance(history, Sequence) and all(isinstance(row, Mapping) and "step" in row for row in history)
     ):
@@ -126,15 +126,15 @@ def _columns(history: Any, window: int | None) -> Metrics:
         raise TankqError("The history is empty: let the agent learn first.")
     names = dict.fromkeys(name for row in history for name in row)
     metrics = {name: [row.get(name, math.nan) for row in history] for name in names}
-    return _in_blocks(metrics, window) if window else metrics
+    return _in_windows(metrics, window) if window else metrics
 
 
 def _with_data(groups: Mapping[str, Group], panels: Sequence[Panel]) -> list[Panel]:
     return [panel for panel in panels if any(group.has(panel.column) for group in groups.values())]
 
 
-def _main_panels(groups: Mapping[str, Group], greedy: bool) -> list[Panel]:
-    for columns in MAIN_PANELS[:-1] if greedy else MAIN_PANELS:
+def _large_panels(groups: Mapping[str, Group], greedy: bool) -> list[Panel]:
+    for columns in LARGE_PANELS[:-1] if greedy else LARGE_PANELS:
         if panels := _with_data(groups, [PANELS[column] for column in columns]):
             return panels
     if greedy:
@@ -142,9 +142,9 @@ def _main_panels(groups: Mapping[str, Group], greedy: bool) -> list[Panel]:
     return [PANELS["return"]]
 
 
-def _minor_panels(groups: Mapping[str, Group], main: list[Panel]) -> list[Panel]:
-    shown = {panel.column for panel in main}
-    choices = ([panel for panel in panels if panel.column not in shown] for panels in MINOR_PANELS)
+def _small_panels(groups: Mapping[str, Group], large: list[Panel]) -> list[Panel]:
+    shown = {panel.column for panel in large}
+    choices = ([panel for panel in panels if panel.column not in shown] for panels in SMALL_PANELS)
     return [panel for panels in choices for panel in _with_data(groups, panels)[:1]]
 
 
@@ -154,10 +154,10 @@ def _window_panels(groups: Mapping[str, Group], window: int) -> list[Panel]:
     return [*_with_data(groups, [wins]), returns._replace(title=f"Mean return {each}")]
 
 
-def _figure(painter: Painter, main: list[Panel], minor: list[Panel], title: str) -> Figure:
-    rows = [(len(main), 4.2), (len(minor), 2.7)] if minor else [(len(main), 5.0)]
+def _figure(painter: Painter, large: list[Panel], small: list[Panel], title: str) -> Figure:
+    rows = [(len(large), 4.2), (len(small), 2.7)] if small else [(len(large), 5.0)]
     figure, axes = new_figure(rows, title)
-    for place, panel in enumerate([*main, *minor]):
-        painter.draw(axes[place], panel, minor=place >= len(main))
+    for place, panel in enumerate([*large, *small]):
+        painter.draw(axes[place], panel, small=place >= len(large))
     add_legend(figure, painter.legend, painter.note)
     return figure

@@ -17,14 +17,26 @@ from tankq.agent.observations import UNBOUNDED
 from tankq.agent.policy import Policy
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
-from tankq.experiments.plots.figures import COLOURS, Figure, Style, new_figure
-from tankq.experiments.plots.panels import ROUND_STEPS
+from tankq.experiments.plots.figures import (
+    COLOURS,
+    TITLE_SIZE,
+    Entries,
+    Figure,
+    Style,
+    new_figure,
+    plain_legend,
+)
+from tankq.experiments.plots.panels import TICK_STEPS
 
-CELLS, STATES_PER_CELL, STATES_DOTTED = 36, 32, 400
+CELLS = 36  # along each axis of a network's map
+STATES_PER_CELL = 32
+STATES_DOTTED = 400
+MAX_LABELLED_COLUMNS, MAX_LABELLED_ROWS = 14, 8  # of cells across the whole plot, if they are to hold text
 STEPS_PLAYED, EPSILON = 3000, 0.1  # to find states that a network really meets
 OPTION_COLOURS = (*COLOURS, "#f0e442", "#9acd32", "#777777", "#222222")
 CELL_TEXT: Style = {"ha": "center", "va": "center", "fontsize": 12}
 CELL_TEXT["bbox"] = {"boxstyle": "round,pad=0.2", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
+LEGEND_BELOW: Style = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.16), "ncols": 2}
 UNVISITED = "#f0f0f0"
 NETWORK_NOTE = "its other inputs are as in states that it met, which are the dots"
 TABLE_NOTE = "its other inputs are weighted by their visits, and blank cells were never visited"
@@ -35,7 +47,7 @@ MakeEnv: TypeAlias = Callable[[], gymnasium.Env[Any, Any]]
 
 class States(NamedTuple):
     observations: Array
-    cells: list[Array]  # each one's level of either feature
+    cells: list[Array]  # for each of the two features, its level in every observation
     weights: Array
 
 
@@ -45,13 +57,12 @@ class Map(NamedTuple):
     features: list[Feature]
     options: list[Array]  # for each branch, the option chosen most often
     values: Array  # the mean of the best Q-value
-    met: list[Array]  # for a network: either feature in some states that it met
+    met: list[Array]  # for a network: the two features' values in some states that it met
 
     @property
     def has_large_cells(self) -> bool:
-        """Large enough to write in."""
         columns, rows = self.values.shape
-        return bool(columns * (len(self.options) + 1) <= 14 and rows <= 8)
+        return bool(columns * (len(self.options) + 1) <= MAX_LABELLED_COLUMNS and rows <= MAX_LABELLED_ROWS)
 
     @property
     def edges(self) -> list[Array]:
@@ -59,7 +70,7 @@ class Map(NamedTuple):
 
 
 def plot_map(policy: Policy, names: Sequence[str], make_env: MakeEnv) -> Figure:
-    """A network is asked about states from an env that it plays in. A table knows which it has visited."""
+    """A panel for each branch of the action, and one for the Q-value. Only a network plays in the env."""
     found, branches = policy_map(policy, names, make_env), branches_of(policy)
     count = len(branches) + 1
     columns = 2 if count == 4 else min(count, 3)
@@ -67,20 +78,20 @@ def plot_map(policy: Policy, names: Sequence[str], make_env: MakeEnv) -> Figure:
     figure, panels = new_figure(rows, f"{policy.name}: {NETWORK_NOTE if len(found.met[0]) else TABLE_NOTE}")
     for axes, (branch, options), chosen in zip(panels, branches.items(), found.options, strict=False):
         _draw_options(axes, found, chosen, options)
-        axes.set_title(f"Greedy {branch}", fontsize=15, parse_math=False)
+        axes.set_title(f"Greedy {branch}", fontsize=TITLE_SIZE, parse_math=False)
     axes = panels[count - 1]
     mesh = axes.pcolormesh(*found.edges, found.values.T, cmap="viridis", rasterized=True)
     axes.plot(*found.met, ".", color="white", markersize=2, alpha=0.7, scalex=False, scaley=False)
     if found.has_large_cells:
         _write_in_cells(axes, found, found.values, "{:z.3g}".format)
-    axes.set_title("Its Q-value", fontsize=15)
+    axes.set_title("Its Q-value", fontsize=TITLE_SIZE)
     figure.colorbar(mesh, ax=axes).ax.tick_params(labelsize=12)
     for axes in panels[:count]:
         axes.set_xlabel(found.features[0].name, fontsize=13, parse_math=False)
         axes.set_ylabel(found.features[1].name, fontsize=13, parse_math=False)
         axes.set_facecolor(UNVISITED)
         axes.grid(False)
-        axes.locator_params(nbins=5, steps=ROUND_STEPS)
+        axes.locator_params(nbins=5, steps=TICK_STEPS)
     for axes in panels[count:]:
         axes.remove()
     return figure
@@ -97,20 +108,11 @@ def _draw_options(axes: Axes, found: Map, chosen: Array, names: Sequence[str]) -
     if found.has_large_cells:
         _write_in_cells(axes, found, chosen, lambda option: names[int(option)])
         return
-    handles = [Patch(color=OPTION_COLOURS[slot]) for slot in slots]
-    legend = axes.legend(
-        handles,
-        ["…"] * len(shown),
-        loc="upper center",
-        bbox_to_anchor=(0.5, -0.16),
-        ncols=2,
-        columnspacing=1,
-        handlelength=1,
-        frameon=False,
-        fontsize=12,
-    )
-    for text, option in zip(legend.get_texts(), shown, strict=True):
-        text.set(text=names[option][:24], parse_math=False)
+    entries: Entries = [
+        (names[option][:24], Patch(color=OPTION_COLOURS[slot]))
+        for option, slot in zip(shown, slots, strict=True)
+    ]
+    plain_legend(axes, entries, **LEGEND_BELOW, columnspacing=1, handlelength=1)
 
 
 def _write_in_cells(axes: Axes, found: Map, grid: Array, words: Callable[[float], str]) -> None:
@@ -120,7 +122,7 @@ def _write_in_cells(axes: Axes, found: Map, grid: Array, words: Callable[[float]
         axes.text(xs[column], ys[row], text, **CELL_TEXT, parse_math=False)
 
 
-def _named(policy: Policy, names: Sequence[str]) -> list[Feature]:
+def _find_features(policy: Policy, names: Sequence[str]) -> list[Feature]:
     known = {feature.name.lower(): feature for feature in features_of(policy, CELLS)}
     if len(known) < 2:
         raise TankqError(f"{policy.name} has a single input, and a map needs two: leave out --map.")
@@ -134,14 +136,14 @@ def _named(policy: Policy, names: Sequence[str]) -> list[Feature]:
 
 
 def policy_map(policy: Policy, names: Sequence[str], make_env: MakeEnv) -> Map:
-    features = _named(policy, names)
+    features = _find_features(policy, names)
     if policy.settings.q_function == "table":
         states, cells, weights = _visited_states(policy, features)
         met = states[:0]
     else:
         met = _states_met(policy, make_env)
         features = [_bounded(feature, met) for feature in features]
-        states, cells, weights = _swept_states(met, features)
+        states, cells, weights = _states_in_every_cell(met, features)
 
     values = policy.q_values(states) / policy.settings.reward_scale
     shape, branches = tuple(feature.axis.levels for feature in features), policy.problem.branches
@@ -172,8 +174,8 @@ def _visited_states(table: Policy, features: list[Feature]) -> States:
     return States(states, cells, np.bincount(entries.states, entries.visits))
 
 
-def _swept_states(met: Array, features: list[Feature]) -> States:
-    """The same few states, moved into every cell."""
+def _states_in_every_cell(met: Array, features: list[Feature]) -> States:
+    """Copies of the same few states for every cell, with the two features set to that cell's values."""
     *cells, picks = np.indices([*(one.axis.levels for one in features), STATES_PER_CELL]).reshape(3, -1)
     states = met[picks]
     for feature, levels in zip(features, cells, strict=True):
@@ -182,7 +184,7 @@ def _swept_states(met: Array, features: list[Feature]) -> States:
 
 
 def _states_met(policy: Policy, make_env: MakeEnv) -> Array:
-    """In no order."""
+    """The observations from some ε-greedy play, shuffled."""
     generator, states = np.random.default_rng(0), []
     with make_env() as env:
         env.action_space.seed(0)

@@ -1,19 +1,19 @@
-"""The panels that figures of learning are made of."""
+"""The panels that plots of learning curves are made of."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFormatter
 
-from tankq.experiments.plots.curves import Curve, Metrics, mean_curve, measured, trend
-from tankq.experiments.plots.figures import INK, Style, line_styles
+from tankq.experiments.plots.curves import Curve, Metrics, mean_curve, measured, running_mean
+from tankq.experiments.plots.figures import INK, TITLE_SIZE, Entries, Style, line_entries, line_styles
 
 XAxis: TypeAlias = Literal["steps", "rounds", "seconds"]
+YScale: TypeAlias = Literal["share", "positive", "signed"]
 
 X_COLUMNS = {"steps": "step", "rounds": "episodes", "seconds": "seconds"}
 BASELINES: dict[str, tuple[str, Style]] = {
@@ -21,20 +21,28 @@ BASELINES: dict[str, tuple[str, Style]] = {
     "best_fixed": ("best fixed action", {"linestyle": (0, (6, 3)), "color": "#888888", "linewidth": 1.4}),
 }
 OVERALL: Style = {"color": INK, "linewidth": 3.0, "zorder": 3}
-BESIDE: Style = {"linestyle": (0, (3, 1.5)), "linewidth": 1.5}
-KEY_ABOVE: Style = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2, "frameon": False}
-KEY_ABOVE |= {"borderaxespad": 0, "borderpad": 0.1, "columnspacing": 1, "handlelength": 1.6, "fontsize": 10}
-ROUND_STEPS = 1, 2, 5, 10  # between ticks
+DASHED: Style = {"linestyle": (0, (3, 1.5)), "linewidth": 1.5}
+LEGEND_ABOVE: Style = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2, "frameon": False}
+LEGEND_ABOVE |= {
+    "borderaxespad": 0,
+    "borderpad": 0.1,
+    "columnspacing": 1,
+    "handlelength": 1.6,
+    "fontsize": 10,
+}
+TICK_STEPS = 1, 2, 5, 10  # ticks are this far apart, times a power of ten
 SECOND_COLOUR = "#8a4fc8"
 MAX_GROUPS_WITH_TWO_LINES = 4
-MAX_TREND_REACH = 2  # a rival has few of each point's rounds, so its line is drawn through several
+MAX_OPPONENT_RADIUS = 2  # one opponent has few of a point's rounds, so its line is a running mean
+POINTS_PER_RADIUS = 8  # and a short line is smoothed less
+MIN_LOG_RANGE = 50  # the ratio of the last x to the first, above which the axis can be logarithmic
 
 
 class Panel(NamedTuple):
     title: str
     column: str
-    values: Literal["share", "size", "signed"]
-    beside: str = ""  # a second column, drawn dashed
+    y_scale: YScale
+    dashed: str = ""  # a second column to draw
     names: tuple[str, ...] = ()  # of the two lines
 
 
@@ -46,10 +54,10 @@ PANELS = {
         Panel("Return in greedy play", "eval_return", "signed"),
         Panel("Rounds won while training", "win_rate", "share"),
         Panel("Return while training", "return", "signed"),
-        Panel("Mean absolute TD error", "td_error", "size"),
-        Panel("Exploration ε", "epsilon", "size"),
+        Panel("Mean absolute TD error", "td_error", "positive"),
+        Panel("Exploration ε", "epsilon", "positive"),
         Panel("Q on fixed states", "probe_q", "signed", "probe_return", ("predicted", "obtained")),
-        Panel("Change in Q", "probe_change", "size"),
+        Panel("Change in Q", "probe_change", "positive"),
     )
 }
 
@@ -65,10 +73,10 @@ class Group:
     def has(self, column: str) -> bool:
         return any(measured(metrics, "step", column).size for metrics in self.runs)
 
-    def rivals(self, column: str) -> list[str]:
-        """Those for which `column` is also given apart."""
+    def opponents(self, column: str) -> list[str]:
+        """Those that have a column of their own, named COLUMN/OPPONENT."""
         names = (name.partition("/") for metrics in self.runs for name in metrics)
-        return list(dict.fromkeys(rival for whole, _, rival in names if whole == column and rival))
+        return list(dict.fromkeys(opponent for whole, _, opponent in names if whole == column and opponent))
 
 
 class Painter:
@@ -77,107 +85,114 @@ class Painter:
     def __init__(self, groups: Mapping[str, Group], x: XAxis, log: bool, smooth: int) -> None:
         self.groups, self.x, self.log, self.smooth = groups, x, log, smooth
         self.styles = dict(zip(groups, line_styles() if len(groups) > 1 else [OVERALL], strict=False))
-        self._entries: dict[str, Style] = {}
-        self._baselines: dict[str, Style] = {}
-        self._trend_reach = 0
+        self._opponent_lines: dict[str, Style] = {}
+        self.baseline_lines: dict[str, Style] = {}
+        self._opponent_radius = 0
 
     @property
-    def legend(self) -> list[tuple[str, Artist]]:
-        overall = "all opponents" if self._entries else next(iter(self.groups.values())).name
-        entries = {label or overall: style for label, style in self.styles.items()}
-        styles = [*entries.items(), *self._entries.items(), *self._baselines.items()]
-        return [(label, Line2D([], [], **style)) for label, style in styles]
+    def legend(self) -> Entries:
+        overall = "all opponents" if self._opponent_lines else next(iter(self.groups.values())).name
+        group_lines = {label or overall: style for label, style in self.styles.items()}
+        return (
+            line_entries(group_lines) + line_entries(self._opponent_lines) + line_entries(self.baseline_lines)
+        )
 
     @property
     def note(self) -> str:
         notes = [mean_note([len(group.runs) for group in self.groups.values()])]
         if self.smooth:
             notes.append(f"Smoothed over {2 * self.smooth + 1} points.")
-        if self._trend_reach:
+        if self._opponent_radius:
             notes.append(
-                f"An opponent's line is the running mean of {2 * self._trend_reach + 1} of its dots."
+                f"An opponent's line is the running mean of {2 * self._opponent_radius + 1} of its dots."
             )
         return " ".join(notes).strip()
 
-    def draw(self, axes: Axes, panel: Panel, minor: bool = False) -> None:
+    def draw(self, axes: Axes, panel: Panel, small: bool = False) -> None:
         for label, group in self.groups.items():
-            style = self.styles[label] | ({"linewidth": 1.8} if minor else {})
+            style = self.styles[label] | ({"linewidth": 1.8} if small else {})
             draw_mean(axes, self._curve(group, panel.column), style)
         if len(self.groups) <= MAX_GROUPS_WITH_TWO_LINES:
-            self._draw_second_lines(axes, panel)
+            self._draw_dashed_lines(axes, panel)
         if len(self.groups) == 1:
-            self._draw_rivals(axes, next(iter(self.groups.values())), panel.column)
-        self._draw_baselines(axes, panel.column, ["random"] if minor else list(BASELINES))
-        axes.set_title(
-            panel.title,
-            fontsize=12 if minor else 15,
-            pad=20 if minor or panel.beside else 8,
-            parse_math=False,
-        )
-        self._scale_x(axes, minor)
-        scale_y(axes, panel)
+            self._draw_opponents(axes, next(iter(self.groups.values())), panel.column)
+        self._draw_baselines(axes, panel.column, ["random"] if small else list(BASELINES))
+        pad = 20 if small or panel.dashed else 8  # room for a legend of its own
+        axes.set_title(panel.title, fontsize=12 if small else TITLE_SIZE, pad=pad)
+        self._scale_x(axes, small)
+        scale_y(axes, panel.y_scale)
 
     def _curve(self, group: Group, column: str) -> Curve:
         return mean_curve(group.runs, X_COLUMNS[self.x], column, self.smooth, self.log)
 
-    def _draw_second_lines(self, axes: Axes, panel: Panel) -> None:
+    def _draw_dashed_lines(self, axes: Axes, panel: Panel) -> None:
         alone = len(self.groups) == 1
-        second: Style = BESIDE | {"color": SECOND_COLOUR if alone else INK}
+        second: Style = DASHED | {"color": SECOND_COLOUR if alone else INK}
         for label, group in self.groups.items():
-            if group.has(panel.beside):
+            if group.has(panel.dashed):
                 draw_mean(
-                    axes, self._curve(group, panel.beside), second if alone else self.styles[label] | BESIDE
+                    axes, self._curve(group, panel.dashed), second if alone else self.styles[label] | DASHED
                 )
                 handles = [Line2D([], [], color=INK), Line2D([], [], **second)]
-                axes.legend(handles, panel.names, **KEY_ABOVE)
+                axes.legend(handles, panel.names, **LEGEND_ABOVE)
 
-    def _draw_rivals(self, axes: Axes, group: Group, column: str) -> None:
-        rivals = group.rivals(column)
-        for rival, style in zip(rivals if len(rivals) > 1 else [], line_styles(), strict=False):
-            self._entries[rival] = style | {"linewidth": 1.5}
-            x, mean, _ = self._curve(group, f"{column}/{rival}")
-            self._trend_reach = reach = 0 if self.smooth else min(len(x) // 8, MAX_TREND_REACH)
-            axes.plot(x, trend(mean, reach), **self._entries[rival])
-            if reach:
+    def _draw_opponents(self, axes: Axes, group: Group, column: str) -> None:
+        opponents = group.opponents(column)
+        for opponent, style in zip(opponents if len(opponents) > 1 else [], line_styles(), strict=False):
+            self._opponent_lines[opponent] = style | {"linewidth": 1.5}
+            x, mean, _ = self._curve(group, f"{column}/{opponent}")
+            radius = 0 if self.smooth else min(len(x) // POINTS_PER_RADIUS, MAX_OPPONENT_RADIUS)
+            self._opponent_radius = radius
+            axes.plot(x, running_mean(mean, radius, levels_off=True), **self._opponent_lines[opponent])
+            if radius:
                 axes.plot(x, mean, ".", color=style["color"], alpha=0.3, markeredgewidth=0, markersize=7)
 
     def _draw_baselines(self, axes: Axes, column: str, kinds: list[str]) -> None:
         """Groups on different tasks have different baselines, which then take their group's colour."""
         for kind in kinds:
             name, style = BASELINES[kind]
-            key = f"{kind}_{column.removeprefix('eval_')}"
+            key = baseline_key(kind, column)
             levels = {
                 group.baselines[key]: label for label, group in self.groups.items() if key in group.baselines
             }
             for level, label in levels.items():
                 own = {"color": self.styles[label]["color"]} if len(levels) > 1 else {}
                 axes.axhline(level, **style | own)
-                self._baselines[name] = style
+                self.baseline_lines[name] = style
 
-    def _scale_x(self, axes: Axes, minor: bool) -> None:
-        """A logarithmic axis is straight up to its first power of ten, so that it can begin at 0."""
-        column = X_COLUMNS[self.x]
-        xs = np.concatenate(
-            [measured(run, "step", column)[1] for g in self.groups.values() for run in g.runs]
-        )
+    def _scale_x(self, axes: Axes, small: bool) -> None:
+        runs = (run for group in self.groups.values() for run in group.runs)
+        xs = np.concatenate([measured(run, "step", X_COLUMNS[self.x])[1] for run in runs])
         first, last = xs.min(where=xs > 0, initial=np.inf), xs.max(initial=0) or 1
-        if self.log and last > 50 * first:
-            last = power if (power := 10 ** np.ceil(np.log10(last))) < 1.3 * last else last
-            threshold = 10 ** np.ceil(np.log10(first))
-            axes.set_xscale("symlog", linthresh=threshold, linscale=0.6)
-            axes.xaxis.set_minor_locator(NullLocator())
-            powers = threshold * 10 ** np.arange(np.log10(last / threshold) + 1e-9)
-            ticks = [0, *powers[:: 2 if minor and len(powers) > 4 else 1]]
-            round_end = float(f"{last:.2g}") == last and last >= 2.5 * ticks[-1] and not minor
-            axes.set_xticks([*ticks, last] if round_end else ticks)
+        if self.log and last > MIN_LOG_RANGE * first:
+            last = _make_logarithmic(axes, first, last, small)
         else:
-            axes.xaxis.set_major_locator(MaxNLocator(4 if minor else 7, steps=ROUND_STEPS))
+            axes.xaxis.set_major_locator(MaxNLocator(4 if small else 7, steps=TICK_STEPS))
         axes.xaxis.set_major_formatter(
             "{x:g}" if last < 10_000 and self.x != "steps" else EngFormatter(sep="")
         )
         axes.set_xlim(0, last)
-        axes.set_xlabel(f"{self.x} of training", fontsize=10 if minor else 12)
-        axes.tick_params(labelsize=10 if minor else 12)
+        axes.set_xlabel(f"{self.x} of training", fontsize=10 if small else 12)
+        axes.tick_params(labelsize=10 if small else 12)
+
+
+def _make_logarithmic(axes: Axes, first: float, last: float, small: bool) -> float:
+    """The x axis is linear up to its first power of ten, so that it can begin at 0. Returns where it ends."""
+    first_power, last_power = 10 ** np.ceil(np.log10([first, last]))
+    if last_power < 1.3 * last:  # near enough to end on
+        last = last_power
+    axes.set_xscale("symlog", linthresh=first_power, linscale=0.6)
+    axes.xaxis.set_minor_locator(NullLocator())
+    powers = first_power * 10 ** np.arange(np.log10(last / first_power) + 1e-9)
+    ticks = [0, *powers[:: 2 if small and len(powers) > 4 else 1]]
+    is_round, has_room = float(f"{last:.2g}") == last, last >= 2.5 * ticks[-1] and not small
+    axes.set_xticks([*ticks, last] if is_round and has_room else ticks)
+    return last
+
+
+def baseline_key(kind: str, column: str) -> str:
+    """The name under which a run keeps a baseline for a column, such as `random_win_rate`."""
+    return f"{kind}_{column.removeprefix('eval_')}"
 
 
 def draw_mean(axes: Axes, curve: Curve, style: Style) -> None:
@@ -193,11 +208,11 @@ def mean_note(counts: Sequence[int]) -> str:
     return f"Means of {runs} runs, with bands of one standard error." if max(counts) > 1 else ""
 
 
-def scale_y(axes: Axes, panel: Panel) -> None:
-    if panel.values == "share":
+def scale_y(axes: Axes, scale: YScale) -> None:
+    if scale == "share":
         axes.set(ylim=(-0.02, 1.02), yticks=[0, 0.25, 0.5, 0.75, 1])
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         return
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=ROUND_STEPS))
-    if panel.values == "size":
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=TICK_STEPS))
+    if scale == "positive":
         axes.set_ylim(0, 1.05 * axes.get_ylim()[1])

@@ -29,7 +29,7 @@ DEVICE_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder 
 
 
 @dataclass(frozen=True)
-class Entry:
+class PlannedRun:
     """A run of the sweep, with the files that it depends on."""
 
     run: Run
@@ -37,18 +37,28 @@ class Entry:
     training_inputs: dict[str, Input]
     evaluation_inputs: dict[str, Input]
 
+    @property
+    def inputs(self) -> dict[str, Input]:
+        return self.training_inputs | self.evaluation_inputs
+
     def training_record(self) -> Values:
         """All that its weights depend on, in the form in which it comes back from JSON."""
-        record = dataclasses.asdict(self.job) | {"inputs": digests(self.training_inputs)}
+        record = dataclasses.asdict(self.job) | {"inputs": _digests(self.training_inputs)}
         del record["evaluation"]
         return dict(json.loads(json.dumps(record)))
 
     def evaluation_key(self) -> str:
         conditions = dataclasses.asdict(self.job.evaluation), self.job.config.arena
-        return json.dumps([*conditions, digests(self.evaluation_inputs), sources_digest()])
+        return json.dumps([*conditions, _digests(self.evaluation_inputs), sources_digest()])
+
+    def baselines_key(self) -> str:
+        """Runs with the same design and the same evaluation have the same baselines."""
+        config = self.job.config
+        design = _digests(self.training_inputs).get(config.design, config.design)
+        return json.dumps([design, config.actions, *json.loads(self.evaluation_key())])
 
     def result(self) -> Values | None:
-        """Its scores, or why it diverged, if it has been run to its end in just this form."""
+        """Its scores, or why it diverged. None unless it has been run to its end with these very settings."""
         try:
             saved = json.loads((self.run.folder / RESULT_FILE).read_bytes())
             return dict(saved["result"]) if saved["key"] == self._result_key() else None
@@ -60,29 +70,29 @@ class Entry:
         replace_files({self.run.folder / RESULT_FILE: as_json({"result": result, "key": self._result_key()})})
 
     def _result_key(self) -> str:
-        """With the agent itself, which `train --resume` may have changed since."""
+        """It covers the agent's file too, which `train --resume` may have changed since."""
         agent = self.run.agent_file.read_bytes() if self.run.agent_file.exists() else b""
         return hashlib.sha256(as_json([self.training_record(), self.evaluation_key()]) + agent).hexdigest()
 
 
-Cases: TypeAlias = dict[str, list[Entry]]
+Cases: TypeAlias = dict[str, list[PlannedRun]]  # each label with its runs, one for each seed
 
 
-def digests(inputs: dict[str, Input]) -> dict[str, str]:
+def _digests(inputs: dict[str, Input]) -> dict[str, str]:
     return {name: files.digest for name, files in inputs.items()}
 
 
-def lay_out(folder: Path, jobs: dict[str, Job], seeds: int) -> Cases:
+def plan_runs(folder: Path, jobs: dict[str, Job], seeds: int) -> Cases:
     """A folder's name depends on its label alone, so values can be added to a grid later."""
     cases: Cases = {}
-    first_read: dict[str, Input] = {}  # so that all meet the same version of a run that is still training
+    first_read: dict[str, Input] = {}  # so that all cases get one version of a run that is still training
     for label, job in jobs.items():
         inputs = [
             {name: first_read.setdefault(name, files) for name, files in found.items()}
             for found in (job.training_inputs(), job.evaluation_inputs())
         ]
         cases[label] = [
-            Entry(Run(folder / _folder_name(label) / f"seed-{seeded.config.seed}"), seeded, *inputs)
+            PlannedRun(Run(folder / _folder_name(label) / f"seed-{seeded.config.seed}"), seeded, *inputs)
             for seeded in map(job.with_seed, range(seeds))
         ]
     return cases
@@ -103,30 +113,32 @@ def require_usable(folder: Path) -> None:
 
 
 def began_in_format_1(folder: Path) -> bool:
-    return any(record.get("format", 1) == 1 for record in read_record(folder / JOBS_FILE).values())
+    return any(record.get("format", 1) == 1 for record in read_json(folder / JOBS_FILE).values())
 
 
-def enrol(folder: Path, cases: Cases) -> None:
+def register_runs(folder: Path, cases: Cases) -> None:
     """Record what each run is for. One that was begun for other settings is refused, never overwritten."""
-    records, version = read_record(folder / JOBS_FILE), 1 if began_in_format_1(folder) else FORMAT
+    records = read_json(folder / JOBS_FILE)
+    version = 1 if began_in_format_1(folder) else FORMAT
     index: dict[str, list[str]] = {label: [] for label in cases}
     outdated: dict[str, str] = {}
-    for label, entry in ((label, entry) for label, entries in cases.items() for entry in entries):
-        name, record = entry.run.folder.relative_to(folder).as_posix(), entry.training_record()
-        if name in records and entry.run.folder.exists():
-            _require_same(entry.run, records[name], record)
-            for file, digest in records[name].get("inputs", {}).items():
-                if digest != record["inputs"].get(file):
-                    outdated[name] = file
-        records[name] = record | {"format": version}
-        index[label].append(name)
+    for label, case in cases.items():
+        for planned in case:
+            name, record = planned.run.folder.relative_to(folder).as_posix(), planned.training_record()
+            if name in records and planned.run.folder.exists():
+                _require_same(planned.run, records[name], record)
+                for file, digest in records[name].get("inputs", {}).items():
+                    if digest != record["inputs"].get(file):
+                        outdated[name] = file
+            records[name] = record | {"format": version}
+            index[label].append(name)
     if outdated:
         _set_aside(folder, outdated)
     replace_files({folder / INDEX_FILE: as_json(index), folder / JOBS_FILE: as_json(records)})
 
 
 def _require_same(run: Run, before: Values, now: Values) -> None:
-    """A run can be made longer, or be evaluated in another way, and nothing else."""
+    """The only change that a begun run can take is to be made longer."""
     old, new = _settings(before), _settings(now)
     if all((old[name] or math.inf) <= (new[name] or math.inf) for name in ("steps", "rounds")):
         old |= {name: new[name] for name in ("steps", "rounds")}
@@ -139,7 +151,7 @@ def _require_same(run: Run, before: Values, now: Values) -> None:
 
 
 def _settings(record: Values) -> Values:
-    """Those of all its stages, in today's terms."""
+    """The settings of all a run's stages, with those of format 1 converted."""
     table = record["table"]
     settings = {"task": "train" if record.get("online", True) else "fit"}
     settings |= stored_config(record["config"]).as_dict()
@@ -151,7 +163,7 @@ def _settings(record: Values) -> Values:
 
 
 def _set_aside(folder: Path, outdated: dict[str, str]) -> None:
-    """`outdated` has each run's name, with a file of its that has changed."""
+    """Moves runs into a new numbered folder. `outdated` maps each run to an input that has changed."""
     places = (folder / OUTDATED / str(number) for number in itertools.count(1))
     place = next(path for path in places if not path.exists())
     for name in outdated:
@@ -163,7 +175,7 @@ def _set_aside(folder: Path, outdated: dict[str, str]) -> None:
     )
 
 
-def read_record(file: Path) -> dict[str, Any]:
+def read_json(file: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(file.read_bytes())) if file.exists() else {}
     except (ValueError, TypeError) as error:

@@ -28,9 +28,10 @@ FIT_NAMES = {setting.name for setting in dataclasses.fields(FitSettings)}
 
 @dataclass(frozen=True)
 class Job:
-    """With a `table`, which is trained first unless it is a run's name, a network is fitted to it.
+    """A run to train and evaluate.
 
-    The run starts from that network, or if it is not `online`, is that network.
+    With a `table`, a network is first fitted to it. The table is a run's name, or a config to train. Training
+    then starts from the fitted network, or if the job is not `online`, that network is the result.
     """
 
     config: Config
@@ -42,7 +43,8 @@ class Job:
     @classmethod
     def of(cls, values: Values, options: Options, configure: Configure = configure) -> "Job":
         own, online = dict(values), options.task != "fit"
-        table, fit = own.pop("table", None if online else {}), plain_keys(own.pop("fit", {}), "fit")
+        table = own.pop("table", None if online else {})
+        fit = plain_keys(own.pop("fit", {}), "fit")
         if not online:
             fit |= {name: own.pop(name) for name in FIT_NAMES & own.keys()}
         if table is None:
@@ -53,7 +55,7 @@ class Job:
         if "init" in own:
             raise TankqError("A run starts from either init or a fitted table: remove one.")
         if isinstance(table, str):
-            load_table(table)
+            load_table(table)  # to check that it is one
             source = Config().changed(trusted_settings(table, own))
         else:
             chosen = own | {"preset": "table"} | plain_keys(table, "table") | {"q_function": "table"}
@@ -62,23 +64,23 @@ class Job:
         return cls(config, _evaluation(config, options), table, FitSettings().changed(fit), online)
 
     def with_seed(self, offset: int) -> "Job":
-        """Fits that are only compared as fits all have the same table."""
+        """In a sweep of fits the table keeps its seed, so that every network is fitted to the same one."""
         seed = {"seed": self.config.seed + offset}
         table = self.table.changed(seed) if isinstance(self.table, Config) and self.online else self.table
         return dataclasses.replace(self, config=self.config.changed(seed), table=table)
 
     @property
     def stages(self) -> list[Config]:
-        """Each as it can be set up before any has run."""
+        """The configs that it trains, in order. The fitted network is left out, as it does not exist yet."""
         first = [self.table] if isinstance(self.table, Config) else []
         return [*first, self.config.changed({"init": ""}) if self.table else self.config]
 
     def training_inputs(self) -> dict[str, Input]:
-        """The files of the user's that its weights depend on, by the names that stand for them."""
+        """The user's files that its weights depend on, under the names that the settings give them."""
         found: dict[str, Input | None] = {}
         for config in self.stages:
             if config.is_battle:
-                found |= _players(config.opponent, config)
+                found |= _player_inputs(config.opponent, config)
             elif module := config.env.rpartition(":")[0]:
                 found[config.env] = module_input(module)
             if design := design_file(config.design):
@@ -90,7 +92,9 @@ class Job:
 
     def evaluation_inputs(self) -> dict[str, Input]:
         return {
-            name: files for name, files in _players(self.evaluation.opponents, self.config).items() if files
+            name: files
+            for name, files in _player_inputs(self.evaluation.opponents, self.config).items()
+            if files
         }
 
     def run(self, place: Workplace) -> Values | Failure | None:
@@ -106,6 +110,16 @@ class Job:
             return Failure(str(error))
         except Exception as error:  # from the user's own env, say; the other runs go on
             return Failure(f"It raised {error!r}: run `tankq train --resume` on its folder to see where.")
+
+    def baselines(self, place: Workplace) -> Values | Failure | None:
+        """Those of its evaluation, or None if stopped."""
+        try:
+            with Training(self.stages[-1], copies=place.copies) as training:
+                return self.evaluation.baselines(training, place)
+        except Stopped:
+            return None
+        except (TankqError, OSError) as error:
+            return Failure(str(error))
 
     def _run(self, place: Workplace) -> Values:
         run = Run(place.folder)
@@ -136,7 +150,7 @@ class Job:
                 save_fit(draft, training, table, settings, errors)
 
 
-def _players(names: tuple[str, ...], config: Config) -> dict[str, Input | None]:
+def _player_inputs(names: tuple[str, ...], config: Config) -> dict[str, Input | None]:
     return {name: player_input(name, Path(config.robots) if config.robots else None) for name in names}
 
 
@@ -145,8 +159,8 @@ def _evaluation(config: Config, options: Options) -> Evaluation:
         if options.against:
             raise TankqError(f"against is for the tank battle, not {config.env}: leave it out.")
         return Evaluation((), options.rounds)
-    others = tuple(name for name in config.opponent if not is_self(name)) or ("rivals",)
-    return Evaluation(options.against or others, options.rounds)
+    own = tuple(name for name in config.opponent if not is_self(name))
+    return Evaluation(options.against or own or ("rivals",), options.rounds)
 
 
 def _train(training: Training, run: Run, place: Workplace) -> Policy:

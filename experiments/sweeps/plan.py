@@ -1,4 +1,4 @@
-"""A sweep as its TOML file or flags give it, and the cases that it spells out to."""
+"""A sweep as its TOML file or flags give it, and the cases that it expands to."""
 
 import itertools
 import math
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from tankq.agent.settings import Checked, within
+from tankq.agent.settings import BATTLE_ID, Checked, within
 from tankq.core.errors import TankqError, unknown_name
 from tankq.experiments.runs.config import BATTLE_SETTINGS, Config, read_toml
 from tankq.experiments.runs.groups import MAX_RUNS, describe
@@ -15,7 +15,7 @@ from tankq.experiments.runs.groups import MAX_RUNS, describe
 Values: TypeAlias = dict[str, Any]
 
 SECTIONS = ("settings", "grid", "variants")
-# The settings of a file that a flag takes the place of, besides its own.
+# A flag replaces the file's setting of the same name, and some flags replace these too.
 ALSO_REPLACES = {"steps": ("rounds",), "rounds": ("steps",), "actions": ("design",), "table": BATTLE_SETTINGS}
 
 
@@ -52,8 +52,10 @@ class Sweep:
             for name, values in grid.items():
                 if not isinstance(values, list) or not values:
                     raise TankqError(f"{name} in [grid] is {values!r}: give a list of values, like [1, 2].")
-            if strays := top.keys() & Config().as_dict().keys() - vars(Options()).keys():
-                raise TankqError(f"{min(strays)} is a setting of a run: put it under [settings] or [grid].")
+            if misplaced := top.keys() & Config().as_dict().keys() - vars(Options()).keys():
+                raise TankqError(
+                    f"{min(misplaced)} is a setting of a run: put it under [settings] or [grid]."
+                )
             for name, value in top.items():
                 if isinstance(value, dict):
                     raise unknown_name("section", name, SECTIONS)
@@ -63,17 +65,25 @@ class Sweep:
 
     def overridden(self, options: Values, flags: dict[str, list[Any]]) -> "Sweep":
         """A flag with one value sets it for every run, and one with several is an axis of the grid."""
-
         replaced = {*flags, *(other for name in flags for other in ALSO_REPLACES.get(name, ()))}
+        if "env" in flags and BATTLE_ID not in flags["env"]:
+            replaced |= set(BATTLE_SETTINGS)
 
-        def others(values: Values) -> Values:
+        def kept(values: Values) -> Values:
             return {name: value for name, value in values.items() if name not in replaced}
 
+        for (first, one), (second, other) in itertools.combinations(self.variants.items(), 2):
+            if one != other and kept(one) == kept(other):
+                setting = min(name for name in one | other if one.get(name) != other.get(name))
+                raise TankqError(
+                    f"The flags replace {setting}, which is what tells '{first}' from '{second}': "
+                    "leave that flag out, or edit the variants in a copy of the file."
+                )
         return Sweep(
             self.options.changed(options),
-            others(self.settings) | {name: values[0] for name, values in flags.items() if len(values) == 1},
-            others(self.grid) | {name: values for name, values in flags.items() if len(values) > 1},
-            {name: others(own) for name, own in self.variants.items()},
+            kept(self.settings) | {name: values[0] for name, values in flags.items() if len(values) == 1},
+            kept(self.grid) | {name: values for name, values in flags.items() if len(values) > 1},
+            {name: kept(own) for name, own in self.variants.items()},
         )
 
     def cases(self) -> dict[str, Values]:

@@ -7,7 +7,7 @@ from tankq.experiments.workers.tasks import Workers
 
 
 def open_workers(count: int | None = None, cluster: str = "") -> AbstractContextManager[Workers]:
-    """Those of the `cluster` at that address, or else `count` here: by default one for each core."""
+    """The workers of the `cluster` at that address, or else `count` local ones: by default one a core."""
     if not cluster:
         return local_workers(count)
     from tankq.experiments.workers.cluster import cluster_workers

@@ -23,7 +23,9 @@ except ImportError as error:
 
 Files: TypeAlias = dict[str, bytes]
 
-CONNECT_SECONDS, WORKER_SECONDS, STOP_SECONDS = 5, 60, 5
+CONNECT_SECONDS = 5
+WORKER_SECONDS = 60  # to wait for the first worker
+STOP_SECONDS = 5  # to wait after Ctrl-C for the running tasks' files
 
 
 @contextlib.contextmanager
@@ -39,7 +41,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
             "as tcp://HOST:PORT."
         ) from error
     try:
-        with _explained(client):
+        with _explaining_errors(client):
             try:
                 client.wait_for_workers(1, timeout=WORKER_SECONDS)
             except distributed.WorkerStartTimeoutError as error:
@@ -53,7 +55,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
 
 
 @contextlib.contextmanager
-def _explained(client: Any) -> Iterator[None]:
+def _explaining_errors(client: Any) -> Iterator[None]:
     """Dask reports a lost scheduler by many kinds of exception, so the client is asked instead."""
     try:
         yield
@@ -70,18 +72,18 @@ def _explained(client: Any) -> Iterator[None]:
 
 
 def _run(client: Any, tasks: Iterable[Task]) -> None:
-    """Dask gives a lost worker's task to another."""
+    """If a worker is lost, Dask itself gives its task to another."""
     pending: dict[Any, Task] = {}
     sent: dict[Input, Any] = {}  # each input travels once
-    with _explained(client):
+    with _explaining_errors(client):
         stop = distributed.Event(f"tankq-stop-{uuid.uuid4()}", client)
         try:
             for task in tasks:
                 for each in set(task.inputs.values()) - sent.keys():
-                    sent[each] = client.submit(_same, each, pure=False)
-                parcel = _Parcel(task.work, list(task.inputs), _pack(task.folder), stop.name)
+                    sent[each] = client.submit(_identity, each, pure=False)
+                payload = _Payload(task.work, list(task.inputs), _pack(task.folder), stop.name)
                 inputs = [sent[each] for each in task.inputs.values()]
-                pending[client.submit(_work, parcel, *inputs, pure=False)] = task
+                pending[client.submit(_work, payload, *inputs, pure=False)] = task
             for future in distributed.as_completed(list(pending), loop=client.loop):
                 pending[future].on_done(_collect(future, pending[future]))
                 del pending[future]
@@ -94,35 +96,37 @@ def _run(client: Any, tasks: Iterable[Task]) -> None:
             raise
 
 
-def _same(value: Input) -> Input:
+def _identity(value: Input) -> Input:
+    """As a Dask task, this keeps an input on the cluster for all the tasks that need it."""
     return value
 
 
-class _Parcel:
-    """It is an object, so that Dask does not read its text as the keys of tasks."""
+class _Payload:
+    """What a worker is sent. It is no tuple, in which Dask would take the strings for keys of tasks."""
 
     def __init__(self, work: Callable[[Workplace], Any], names: list[str], files: Files, stop: str) -> None:
         self.work, self.names, self.files, self.stop = work, names, files, stop
 
 
-def _work(parcel: _Parcel, *inputs: Input) -> tuple[Files, Any]:
+def _work(payload: _Payload, *inputs: Input) -> tuple[Files, Any]:
     """On a worker: do the work in a temporary folder, and return that folder's files and the result."""
-    stop = distributed.Event(parcel.stop, distributed.get_client())
+    stop = distributed.Event(payload.stop, distributed.get_client())
     if stop.is_set():
         return {}, None
     with tempfile.TemporaryDirectory(prefix="tankq-") as temporary:
         folder = Path(temporary, "run")
         copies = {
-            name: each.copy_in(Path(temporary)) for name, each in zip(parcel.names, inputs, strict=True)
+            name: each.copy_in(Path(temporary)) for name, each in zip(payload.names, inputs, strict=True)
         }
         for file in (copy for copy in copies.values() if copy.suffix == ".npz"):
             remember(design_code(read_header("agent", file)["problem"]))  # the sender has checked its trust
-        _unpack(parcel.files, folder)
-        result = parcel.work(Workplace(folder, copies, lambda: not stop.is_set()))
-        return {name: data for name, data in _pack(folder).items() if data != parcel.files.get(name)}, result
+        _unpack(payload.files, folder)
+        result = payload.work(Workplace(folder, copies, lambda: not stop.is_set()))
+        return {name: data for name, data in _pack(folder).items() if data != payload.files.get(name)}, result
 
 
 def _collect(future: Any, task: Task) -> Any:
+    """Writes the files that came back into the task's folder, and returns its result."""
     try:
         files, result = future.result()
     except distributed.KilledWorker:

@@ -13,9 +13,7 @@ from tankq.experiments.robocode.judge import Judge
 from tankq.experiments.workers.tasks import Stopped
 from tankq.experiments.workers.watchdog import watched
 
-ARENA_OPTIONS = ("field", "cooling_rate")
-
-_judges: dict[str, Judge] = {}  # by their options. Each keeps its Java running from one task to the next.
+_judges: dict[str, Judge] = {}  # one for each arena. Each keeps its Java running from one task to the next.
 
 
 def needs_robocode(*players: object) -> bool:
@@ -23,13 +21,13 @@ def needs_robocode(*players: object) -> bool:
 
 
 def measure_anywhere(
-    player: Player, opponent: Player, rounds: int, seed: int, keep_going: Callable[[], bool], **options: Any
+    player: Player, opponent: Player, rounds: int, seed: int, keep_going: Callable[[], bool], **arena: Any
 ) -> Tally:
+    """`arena` is the field and the cooling rate. It raises `Stopped` once `keep_going()` is false."""
     if not keep_going():
         raise Stopped
     if not needs_robocode(player, opponent):
-        return measure(player, opponent, rounds, seed, **options)
-    arena = {name: options[name] for name in ARENA_OPTIONS if name in options}
+        return measure(player, opponent, rounds, seed, **arena)
     if (key := repr(arena)) not in _judges:
         _judges[key] = Judge(1, **arena)
         atexit.register(_judges[key].close)

@@ -14,11 +14,11 @@ from tankq.experiments.players import names_java, player_file
 
 @dataclass(frozen=True)
 class Input:
-    """Files as they were when read. A name stands for the `main` one, or else for their folder."""
+    """The names and contents of some files, as they were when read."""
 
     files: tuple[tuple[str, bytes], ...] = field(repr=False)
-    main: str = ""
-    source: Path | None = None  # of Python code
+    main: str = ""  # the file that a task is pointed to; with none, it is pointed to their folder
+    source: Path | None = None  # for Python code: where the main file was read from
 
     @cached_property
     def digest(self) -> str:
@@ -34,7 +34,7 @@ class Input:
         return folder / self.main
 
     def on_this_machine(self, scratch: Path) -> Path:
-        """Code stays beside any data that it opens. A run is copied, since it may still be training."""
+        """Code is used in place, beside any data that it opens. A run is copied, as it may be training."""
         return self.source or self.copy_in(scratch)
 
     def was_edited(self) -> bool:
@@ -45,7 +45,7 @@ class Input:
 
 
 def python_input(file: Path) -> Input:
-    """With all that it imports from its own folder."""
+    """A Python file, with all that it imports from its own folder."""
     files = tuple((name, text.encode()) for name, text in read_sources(file).items())
     return Input(files, file.name, file.absolute())
 
@@ -63,7 +63,7 @@ def player_input(name: str, robots: Path | None = None) -> Input | None:
 
 
 def file_input(file: Path) -> Input:
-    """Of Python code, a saved agent, a jar or a folder of jars."""
+    """Python code, a saved agent, a jar or a folder of jars."""
     if file.suffix.lower() == ".py":
         return python_input(file)
     try:

@@ -60,7 +60,7 @@ class _Pool:
                 self.busy[worker.submit(*job)] = task, worker
                 return
         worker = ProcessPoolExecutor(1, self.context, _start_worker, (self.stop,))
-        with _deaf_children():
+        with _children_ignoring_ctrl_c():
             self.busy[worker.submit(*job)] = task, worker
 
     def _collect(self) -> None:
@@ -79,8 +79,8 @@ class _Pool:
 
 
 @contextlib.contextmanager
-def _deaf_children() -> Iterator[None]:
-    """Processes started here ignore Ctrl-C from their first instruction, since that is inherited."""
+def _children_ignoring_ctrl_c() -> Iterator[None]:
+    """A process that is started in this block inherits the setting, so it is safe even as it starts."""
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield

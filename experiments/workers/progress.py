@@ -7,7 +7,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from tankq.core.console import messages
 
-LINES = 10  # of progress, where there is no terminal to draw a bar in
+LINES = 10  # printed in all, where there is no terminal to draw a bar in
 
 
 @contextlib.contextmanager

@@ -13,15 +13,15 @@ class Stopped(Exception):
 
 
 class Workplace(NamedTuple):
-    """Where a task finds its folder and its inputs on this worker. It ends early unless `keep_going()`."""
+    """What a task is given on the worker that runs it."""
 
     folder: Path
-    copies: dict[str, Path]
-    keep_going: Callable[[], bool] = lambda: True
+    copies: dict[str, Path]  # where each of its inputs is, by name
+    keep_going: Callable[[], bool] = lambda: True  # false once it should stop
 
 
 class Failure(NamedTuple):
-    """In place of a result: a fault for the user to mend, after which the task is worth trying again."""
+    """Returned in place of a result. Once the user has fixed the cause, the task is worth another try."""
 
     reason: str
 

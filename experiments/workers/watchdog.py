@@ -18,6 +18,8 @@ POLL_SECONDS = 0.1
 
 
 class Hung(Exception):
+    """A call into this Python file did not return in time."""
+
     def __init__(self, file: str) -> None:
         self.file = file
 
@@ -25,7 +27,10 @@ class Hung(Exception):
 def watched(
     work: Callable[[], Value], keep_going: Callable[[], bool], files: Collection[str] = (), seconds: float = 0
 ) -> Value:
-    """The result of `work`. Raises `Stopped`, or `Hung` when one call into `files` takes over `seconds`."""
+    """Runs `work` in a thread, and returns its result.
+
+    Raises `Stopped` once `keep_going()` is false, and `Hung` if one call into `files` takes over `seconds`.
+    """
     outcome: Future[Value] = Future()
 
     def run() -> None:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tankq.experiments.plots.curves import MAX_POINTS, mean_curve, totals_of, windowed
+from tankq.experiments.plots.curves import MAX_POINTS, mean_curve, running_totals, windowed
 
 
 def test_a_short_run_counts_only_as_far_as_it_goes():
@@ -33,7 +33,7 @@ def test_a_long_curve_is_averaged_down_and_on_a_log_axis_keeps_its_start():
 @given(st.lists(st.booleans(), min_size=10, max_size=60), st.integers(1, 10))
 def test_a_window_holds_the_wins_of_its_own_rounds(wins, size):
     rounds = np.arange(1, len(wins) + 1)
-    blocks = windowed(totals_of({"step": 7 * rounds, "episodes": rounds, "win_rate": wins}), size)
+    blocks = windowed(running_totals({"step": 7 * rounds, "episodes": rounds, "win_rate": wins}), size)
     ends = range(size, len(wins) + 1, size)
     assert blocks["episodes"].tolist() == list(ends)
     assert blocks["win_rate"] == pytest.approx([np.mean(wins[end - size : end]) for end in ends])
@@ -45,5 +45,5 @@ def test_a_window_over_coarser_rows_weighs_them_by_their_rounds():
         "episodes": [0, 1, 1, 10, 35],
         "win_rate": [math.nan, 1, math.nan, 0, 0.4],
     }
-    assert windowed(totals_of(rows), 10)["win_rate"] == pytest.approx([0.1, 0.4])
-    assert windowed(totals_of(rows), 100)["win_rate"] == pytest.approx([11 / 35])
+    assert windowed(running_totals(rows), 10)["win_rate"] == pytest.approx([0.1, 0.4])
+    assert windowed(running_totals(rows), 100)["win_rate"] == pytest.approx([11 / 35])

@@ -12,15 +12,17 @@ import numpy as np
 import pytest
 
 from tankq.agent import Agent
+from tankq.env.robocode.robots import java_robots
 from tankq.experiments.cli import main
 from tankq.experiments.cli.commands.study import STUDIES
 from tankq.experiments.course.settings import XorSettings
 from tankq.experiments.plots import plot
 from tankq.experiments.runs.csv_files import rows_csv
 from tankq.experiments.runs.folder import Run
-from tankq.experiments.sweeps.folder import enrol, lay_out
+from tankq.experiments.sweeps.folder import plan_runs, register_runs
 from tankq.experiments.sweeps.jobs import Job
 from tankq.experiments.sweeps.plan import Options, Sweep
+from tankq.experiments.sweeps.plots import plot_sweep
 from tankq.experiments.workers.tasks import Failure, Workplace
 
 BRIEFLY = "--opponent", "circler", "--eval-rounds", 0
@@ -101,7 +103,7 @@ def test_a_stopped_or_shorter_run_is_carried_on_to_the_same_end(swept):
     run, answers = Run(Path("out", "gamma=0.5", "seed-0")), iter([True, True, False])
     assert job.run(Workplace(run.folder, {}, lambda: next(answers))) is None
     assert 0 < Agent.load(run.folder).steps < 2500
-    enrol(Path("out"), lay_out(Path("out"), {"gamma=0.5": job}, 1))
+    register_runs(Path("out"), plan_runs(Path("out"), {"gamma=0.5": job}, 1))
     assert tankq(GRID, "--out", "out") == 0
     assert read("out/results.csv") == read(swept / "results.csv")
     assert same_run(run.folder, swept / "gamma=0.5" / "seed-0")
@@ -121,6 +123,30 @@ def test_a_robots_exception_is_a_fault_to_mend_and_not_a_result():
     failure = Job.of({"opponent": "bot.py:faulty"}, Options()).run(Workplace(Path("run"), {}))
     assert isinstance(failure, Failure)
     assert "ZeroDivisionError" in failure.reason
+
+
+def test_an_opponent_that_fails_in_the_baselines_stops_the_sweep_before_it_trains(cli):
+    Path("bot.py").write_text("def faulty(sight):\n    return 1 / 0\n")
+    assert "ZeroDivisionError" in cli.refuses(*GRID.split(), "--against", "bot.py:faulty", "--out", "out")
+    assert not list(Path("out").glob("*/seed-*"))
+
+
+def test_a_sweep_against_a_jar_has_the_baselines_that_eval_measures(cli, java_folder):
+    Path("rival.jar").write_bytes(java_robots("mine.Wanderer", java_folder)[0].jar)
+    flags = "--design simple --steps 100 --seeds 1 --rounds 2 --against rival.jar --out out --workers 1"
+    cli("sweep", *BRIEFLY, *flags.split())
+    (case,) = read("out/results.csv")
+    assert 0 <= float(case["best_fixed_score_share"]) <= 1
+    printed = cli("eval", "random", "--design", "simple", "--opponent", "rival.jar", "--rounds", 2, "--json")
+    (alone,) = json.loads(printed.out)
+    assert float(case["random_score_share"]) == pytest.approx(alone["score_share"], rel=1e-5)
+
+
+def test_the_final_panel_draws_and_names_a_baseline_of_zero(swept):
+    case = {"label": "a", "mean_return": 0.7, "return_margin": 0.1, "random_return": 0.0}
+    figure = plot_sweep(Options(panels=("final",)), {"a": [Run(swept / "gamma=0.5/seed-0")]}, [case], [])
+    assert [0, 0] in [list(line.get_ydata()) for line in figure.axes[0].lines]
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["a", "random actions"]
 
 
 def test_results_follow_a_run_that_has_trained_on_and_agree_with_eval(cli, in_process):
@@ -292,7 +318,7 @@ def test_flags_override_a_file_saved_by_notepad():
 
 def test_any_label_gets_a_folder_of_its_own_and_stays_text():
     labels = ["../up", "a b", "a-b", "A-b", "nul", "γ", "x" * 300, "=1+1"]
-    cases = lay_out(Path("out"), dict.fromkeys(labels, Job.of({}, Options())), 1)
+    cases = plan_runs(Path("out"), dict.fromkeys(labels, Job.of({}, Options())), 1)
     folders = [entry.run.folder.parent for entries in cases.values() for entry in entries]
     assert {folder.parent for folder in folders} == {Path("out")}
     assert len({folder.name.lower() for folder in folders} - {"nul"}) == len(labels)
@@ -308,6 +334,16 @@ def test_each_study_is_a_valid_comparison(name):
         cases = {Job.of(values, sweep.options) for values in sweep.cases().values()}
         assert sweep.options.seeds >= 3
     assert len(cases) == len(sweep.cases()) > 1
+
+
+@pytest.mark.parametrize("flags", ["table --preset classic", "policy --algorithm sarsa"])
+def test_a_flag_that_would_make_two_variants_the_same_is_refused(cli, flags):
+    assert "which is what tells" in cli.refuses("study", *flags.split())
+
+
+def test_a_study_on_another_env_leaves_out_its_battle_settings():
+    sweep = Sweep.read(STUDIES["gamma"]).overridden({}, {"env": ["CartPole-v1"]})
+    assert sweep.settings.keys() == {"env", "steps", "eval_rounds"}
 
 
 def test_a_copy_of_a_study_runs(capsys):
