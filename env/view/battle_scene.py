@@ -6,17 +6,17 @@ from tankq.env.match import Match
 from tankq.env.players import name_of
 from tankq.env.seat import Seat
 from tankq.env.view import scoreboard
-from tankq.env.view.colours import FAINT, PANEL, SEATS, TEXT, Colour
-from tankq.env.view.field import FINALE_TICKS, Field
+from tankq.env.view.colours import DIM_TEXT, PANEL, SEATS, TEXT, Colour
+from tankq.env.view.decision import decision_of, has_values, values_of
+from tankq.env.view.drawing import draw_banner, draw_text
+from tankq.env.view.field import END_TICKS, Field
 from tankq.env.view.overlay import draw_key, draw_marks
 from tankq.env.view.panel import draw_panel
-from tankq.env.view.pen import banner, write
-from tankq.env.view.scene import PlayerScene, ValueTrace, steps_note
-from tankq.env.view.seat import decision_of, has_values, values_of
+from tankq.env.view.scene import PlayerScene, ValueTrace, training_note
 from tankq.env.view.senses import marks_of
 
 VERDICT_DELAY = 24  # ticks, so that the explosion is seen first
-TRACE_TICKS, TRACE_EVERY = 600, 4
+TRACE_TICKS, TRACE_EVERY = 600, 4  # the chart of the best Q-value: its length, and the ticks between points
 
 
 class BattleScene(PlayerScene):
@@ -26,13 +26,13 @@ class BattleScene(PlayerScene):
         super().__init__(match.players[0], half)
         match.start_round()
         self.match, self.title, self.standing = match, title, standing
-        self.field = Field(match, self.stage)
+        self.field = Field(match, self.view)
         self._traces = [ValueTrace(TRACE_TICKS // TRACE_EVERY) for _ in match.seats]
-        self._keys: list[dict[str, Colour]] = [{}, {}]  # a line stays once it has been needed
+        self._keys: list[dict[str, Colour]] = [{}, {}]  # each seat's overlay key: a line stays once shown
 
     @property
     def over(self) -> bool:
-        return self.field.lingered >= FINALE_TICKS
+        return self.field.ticks_since_end >= END_TICKS
 
     @property
     def verdict(self) -> str:
@@ -46,31 +46,33 @@ class BattleScene(PlayerScene):
 
     def tick(self) -> None:
         if self.decided:
-            self.field.linger()
+            self.field.tick_after_end()
             return
-        _, *ends = self.match.step(ticks=1)
-        self.field.notice()
+        _, terminated, truncated = self.match.step(ticks=1)
+        self.field.update()
         if self.panel and self.field.now % TRACE_EVERY == 1:
             for seat in filter(has_values, self.match.seats):
                 self._traces[seat.index].add(float(values_of(seat).max()))
-        self.decided = any(ends)
+        self.decided = terminated or truncated
         if self.decided:
             self.standing.add(self.match)
 
     def draw(self, overlay: bool = False, other_seat: bool = False) -> pygame.Surface:
         """The panel and the overlay are of the seat that has most to show, unless the other is asked for."""
-        seat = sorted(self.match.seats, key=lambda seat: (not has_values(seat), not seat.design))[other_seat]
+        by_interest = sorted(self.match.seats, key=lambda seat: (not has_values(seat), not seat.design))
+        seat = by_interest[other_seat]
         field = self.field
         field.draw()
         if overlay and not self.decided:
-            self._keys[seat.index] |= draw_marks(
-                field.canvas, field.camera, marks_of(seat, field.world.tanks[seat.index]), seat.index
-            )
+            marks = marks_of(seat, field.world.tanks[seat.index])
+            self._keys[seat.index] |= draw_marks(field.canvas, field.camera, marks, seat.index)
             draw_key(field.canvas, self._keys[seat.index])
-        if field.lingered >= VERDICT_DELAY:
+        if field.ticks_since_end >= VERDICT_DELAY:
             outcome = self.match.result()["outcome"]
             tanks_are_low = sum(tank.y for tank in field.world.tanks) < field.world.arena.height
-            banner(field.canvas, self.verdict, SEATS[outcome < 0] if outcome else TEXT, at_top=tanks_are_low)
+            draw_banner(
+                field.canvas, self.verdict, SEATS[outcome < 0] if outcome else TEXT, at_top=tanks_are_low
+            )
         scoreboard.draw_scoreboard(self.header, self.match, self.title, self.standing)
         if self.panel:
             self._draw_panel(self.panel, seat, overlay)
@@ -79,17 +81,10 @@ class BattleScene(PlayerScene):
     def _draw_panel(self, panel: pygame.Surface, seat: Seat, overlay: bool) -> None:
         if decision := decision_of(self.match, seat, overlay):
             chart = self.chart or self._traces[seat.index].chart()
-            draw_panel(panel, decision, steps_note(seat.player), SEATS[seat.index], chart, overlay)
+            draw_panel(panel, decision, training_note(seat.player), SEATS[seat.index], chart)
             return
         panel.fill(PANEL)
         x, y = panel.get_rect().center
-        write(
-            panel,
-            name_of(self.match.players[seat.index]),
-            26,
-            SEATS[seat.index],
-            bold=True,
-            room=2 * x - 32,
-            midbottom=(x, y),
-        )
-        write(panel, "has no Q-values to show", 22, FAINT, midtop=(x, y + 6))
+        name = name_of(self.match.players[seat.index])
+        draw_text(panel, name, 26, SEATS[seat.index], bold=True, max_width=2 * x - 32, midbottom=(x, y))
+        draw_text(panel, "has no Q-values to show", 22, DIM_TEXT, midtop=(x, y + 6))

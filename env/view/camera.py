@@ -3,13 +3,16 @@
 import pygame
 
 from tankq.env.engine.state import Arena
-from tankq.env.view.pen import Point
+from tankq.env.view.drawing import Point
 
 SMALLEST_ZOOM = 0.45  # of tanks and bullets, which on a huge field would otherwise vanish
 
 
 class Camera:
-    """Fits the whole field into the middle of a canvas. `box` is the part that it takes."""
+    """Fits the whole field into the `box` in the middle of a canvas.
+
+    Distances are drawn at `scale`, and things at `zoom`.
+    """
 
     def __init__(self, arena: Arena, canvas: pygame.Surface) -> None:
         width, height = float(arena.width), float(arena.height)

@@ -10,28 +10,29 @@ from tankq.env.match import Match
 from tankq.env.view.camera import Camera
 from tankq.env.view.colours import (
     BLACK,
-    FAINT,
-    FIRE,
+    DIM_TEXT,
+    GREY,
     GRID,
     GROUND,
     PANEL,
     SEATS,
-    STEEL,
     TRACKS,
     WHITE,
+    YELLOW,
     Colour,
     blend,
 )
+from tankq.env.view.drawing import Point, blit_centred, draw_bar, fill_translucent, towards
 from tankq.env.view.effects import Burst
-from tankq.env.view.pen import Point, bar, stamp, tint, towards
 from tankq.env.view.sprites import disc, glow, part
 
-FINALE_TICKS = 72  # for which a finished round stays on show
-GRID_SPACING, BEAM_LENGTH, TRAIL_TICKS, BARREL_LENGTH, TREAD_OFFSET = 50, 150, 3, 32, 14
+END_TICKS = 72  # a finished round stays on show for this long
+TRAIL_TICKS = 3  # a bullet's trail is its path in this time
+GRID_SPACING, BEAM_LENGTH, BARREL_LENGTH, TREAD_OFFSET = 50, 150, 32, 14  # in the field's units
 
 
 class Field:
-    """Draws a match on a canvas of any size. Call `clear` as a round starts, and `notice` after each tick."""
+    """Draws a match on a canvas of any size. Call `clear` as a round starts, and `update` after each tick."""
 
     def __init__(self, match: Match, canvas: pygame.Surface) -> None:
         self.canvas = canvas
@@ -43,15 +44,15 @@ class Field:
 
     def clear(self) -> None:
         box, spacing = self.camera.box, GRID_SPACING * self.camera.scale
-        spacing *= math.ceil(GRID_SPACING / 2 / spacing)
+        spacing *= math.ceil(GRID_SPACING / 2 / spacing)  # a huge field skips lines
         self._ground.fill(PANEL)
         self._ground.fill(GROUND, box)
         for line in range(math.ceil(box.width / spacing)):
             self._ground.fill(GRID, (box.left + line * spacing, box.top, 1, box.height))
         for line in range(math.ceil(box.height / spacing)):
             self._ground.fill(GRID, (box.left, box.bottom - line * spacing, box.width, 1))
-        pygame.draw.rect(self._ground, STEEL, box, 2)
-        self.lingered = 0
+        pygame.draw.rect(self._ground, GREY, box, 2)
+        self.ticks_since_end = 0
         self._bursts: list[Burst] = []
         self._fired_at: dict[int, int] = {}
         self._travelled = [0.0, 0.0]
@@ -59,15 +60,16 @@ class Field:
 
     @property
     def now(self) -> int:
-        return int(self.world.time) + self.lingered
+        return int(self.world.time) + self.ticks_since_end
 
-    def linger(self) -> None:
+    def tick_after_end(self) -> None:
         """Let a tick pass after the round's end, so that the explosion plays out."""
-        self.lingered += 1
+        self.ticks_since_end += 1
 
-    def notice(self) -> None:
+    def update(self) -> None:
+        """Turn what happened in the last tick into flashes, explosions and tracks."""
         now, tanks = self.now, self._tanks
-        self._bursts = [burst for burst in self._bursts if now < burst.born + burst.ticks]
+        self._bursts = [burst for burst in self._bursts if now < burst.start + burst.ticks]
         for bullet in self._bullets():
             if (number := bullet.id) not in self._fired_at:
                 self._fired_at[number] = now
@@ -76,7 +78,7 @@ class Field:
             self._leave_tracks(seat, tank)
             self._radars[seat] = self._radars[seat][1], tank.radar_heading
             for event in tank.events[:count] if (count := tank.event_count) else ():
-                self._react(tank, event)
+                self._show_event(tank, event)
             if not tank.alive:
                 self._explode(self._place(tank))
 
@@ -86,13 +88,15 @@ class Field:
     def _bullets(self) -> list[Bullet]:
         return [self._slots[slot] for slot in self.world.flying[: self.world.bullet_count].tolist()]
 
-    def _burst(self, place: Point, radius: float, ticks: int, sparks: int = 0, colour: Colour = FIRE) -> None:
+    def _burst(
+        self, place: Point, radius: float, ticks: int, sparks: int = 0, colour: Colour = YELLOW
+    ) -> None:
         self._bursts.append(Burst(place, radius * self.camera.zoom, self.now, ticks, sparks, colour))
 
     def _flash_muzzle(self, bullet: Bullet, owner: Tank) -> None:
-        if math.hypot(bullet.x - owner.x, bullet.y - owner.y) < 2 * BARREL_LENGTH:  # not one fired unseen
+        if math.hypot(bullet.x - owner.x, bullet.y - owner.y) < 2 * BARREL_LENGTH:  # else it is an old one
             muzzle = towards(self._place(owner), bullet.heading, BARREL_LENGTH * self.camera.zoom)
-            self._burst(muzzle, 8 + 3 * bullet.power, 4)
+            self._burst(muzzle, radius=8 + 3 * bullet.power, ticks=4)
 
     def _leave_tracks(self, seat: int, tank: Tank) -> None:
         if velocity := tank.velocity:
@@ -103,46 +107,48 @@ class Field:
                     self._ground, TRACKS, towards(place, across, side * zoom), max(2 * zoom, 1)
                 )
 
-    def _react(self, tank: Tank, event: TankEvent) -> None:
+    def _show_event(self, tank: Tank, event: TankEvent) -> None:
         kind, power = int(event.kind), float(event.power)
         if kind == Event.HIT_BY_BULLET:
-            self._burst(self._place(event), 18 + 8 * power, 16, 6 + int(3 * power))
+            self._burst(self._place(event), radius=18 + 8 * power, ticks=16, sparks=6 + int(3 * power))
         elif kind == Event.BULLET_HIT_BULLET:
-            self._burst(self._place(event), 16, 10, 5, WHITE)
+            self._burst(self._place(event), radius=16, ticks=10, sparks=5, colour=WHITE)
         elif kind == Event.BULLET_MISSED:
-            self._burst(self._place(event), 8 + 2 * power, 8, 0, FAINT)
+            self._burst(self._place(event), radius=8 + 2 * power, ticks=8, colour=DIM_TEXT)
         elif kind in (Event.HIT_WALL, Event.HIT_ROBOT):
-            reach = rules.HALF_TANK * self.camera.zoom
-            self._burst(towards(self._place(tank), tank.heading + event.bearing, reach), 12, 6, 3, FAINT)
+            edge = towards(
+                self._place(tank), tank.heading + event.bearing, rules.HALF_TANK * self.camera.zoom
+            )
+            self._burst(edge, radius=12, ticks=6, sparks=3, colour=DIM_TEXT)
 
     def _explode(self, place: Point) -> None:
         zoom = self.camera.zoom
-        stamp(self._ground, glow(BLACK, round(48 * zoom), 200), place)
-        self._burst(place, 100, 44, 32, SEATS[1])
+        blit_centred(self._ground, glow(BLACK, round(48 * zoom), 200), place)  # a scorch mark
+        self._burst(place, radius=100, ticks=44, sparks=32, colour=SEATS[1])
         for blast in range(5):
             spot = towards(place, 2.5 * blast, 7 * blast * zoom)
-            self._bursts.append(Burst(spot, 44 * zoom, self.now + 4 * blast, 22))
+            self._bursts.append(Burst(spot, radius=44 * zoom, start=self.now + 4 * blast, ticks=22))
 
     def draw(self) -> None:
         canvas, zoom = self.canvas, self.camera.zoom
         canvas.blit(self._ground, (0, 0))
         now = self.now
         living = [(seat, tank, self._place(tank)) for seat, tank in enumerate(self._tanks) if tank.alive]
-        if not self.lingered:
+        if not self.ticks_since_end:
             for seat, tank, place in living:
                 self._draw_beam(seat, tank, place)
             for bullet in self._bullets():
                 self._draw_bullet(bullet, now)
         for seat, tank, place in living:
-            stamp(canvas, part("body", seat, tank.heading, zoom, self._travelled[seat]), place)
-            stamp(canvas, part("gun", seat, tank.gun_heading, zoom), place)
-            stamp(canvas, part("radar", seat, tank.radar_heading, zoom), place)
+            blit_centred(canvas, part("body", seat, tank.heading, zoom, self._travelled[seat]), place)
+            blit_centred(canvas, part("gun", seat, tank.gun_heading, zoom), place)
+            blit_centred(canvas, part("radar", seat, tank.radar_heading, zoom), place)
         for burst in self._bursts:
             burst.draw(canvas, now)
         for seat, tank, (x, y) in living:
-            top = y - 36 * zoom if y > 42 * zoom else y + 32 * zoom
+            top = y - 36 * zoom if y > 42 * zoom else y + 32 * zoom  # the energy bar stays on the field
             box = pygame.Rect(x - 22 * zoom, top, 44 * zoom, 4)
-            bar(canvas, box, tank.energy / rules.START_ENERGY, SEATS[seat])
+            draw_bar(canvas, box, tank.energy / rules.START_ENERGY, SEATS[seat])
 
     def _draw_beam(self, seat: int, tank: Tank, place: Point) -> None:
         """The sector that the radar swept in this tick."""
@@ -151,7 +157,7 @@ class Field:
         rim = [
             towards(place, heading + sweep * step / 6, BEAM_LENGTH * self.camera.zoom) for step in range(7)
         ]
-        tint(self.canvas, SEATS[seat], 30, [place, *rim])
+        fill_translucent(self.canvas, SEATS[seat], 30, [place, *rim])
 
     def _draw_bullet(self, bullet: Bullet, now: int) -> None:
         place, heading, colour = self._place(bullet), float(bullet.heading), SEATS[bullet.owner]
@@ -161,4 +167,4 @@ class Field:
         tail = towards(place, heading, -ticks * rules.bullet_speed(power) * self.camera.scale)
         sides = [towards(place, heading + math.pi / 2, side) for side in (-radius + 0.5, radius - 0.5)]
         pygame.draw.polygon(self.canvas, blend(GROUND, colour, 0.6), [tail, *sides])
-        stamp(self.canvas, disc(blend(colour, WHITE, 0.6), round(2 * radius)), place)
+        blit_centred(self.canvas, disc(blend(colour, WHITE, 0.6), round(2 * radius)), place)

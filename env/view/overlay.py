@@ -7,14 +7,16 @@ import numpy as np
 import pygame
 
 from tankq.env.view.camera import Camera
-from tankq.env.view.colours import DANGER, GROUND, SAFE, SEATS, TEXT, THREAT, Colour, blend
+from tankq.env.view.colours import DANGER, GREEN, GROUND, RED, SEATS, TEXT, Colour, blend
+from tankq.env.view.drawing import Point, blit_centred, draw_text, fill_translucent, towards
 from tankq.env.view.marks import Arc, Mark, Path, Target
-from tankq.env.view.pen import Point, stamp, tint, towards, write
 from tankq.env.view.sprites import disc
 
-PROFILE_HEIGHT, BRACKETS = 44, 27  # pixels: for the greatest danger, and half a side
+PROFILE_HEIGHT = 44  # pixels, where a wave is thickest
+BRACKETS_HALF_SIDE = 27  # pixels
 SHADOW_LABEL = "shadows on a wave: a bullet there would be shot down"
-ARC_POINTS, KEY_SIZE = 17, 16
+ARC_POINTS = 17
+KEY_TEXT_SIZE = 16
 
 
 def draw_marks(canvas: pygame.Surface, camera: Camera, marks: Iterable[Mark], seat: int) -> dict[str, Colour]:
@@ -23,8 +25,8 @@ def draw_marks(canvas: pygame.Surface, camera: Camera, marks: Iterable[Mark], se
     canvas.set_clip(camera.box)
     for mark in marks:
         if isinstance(mark, Arc):
-            key[mark.label] = _draw_arc(canvas, camera, mark, SEATS[seat] if mark.own else THREAT)
-            key |= {SHADOW_LABEL: SAFE} if len(mark.shadows) else {}
+            key[mark.label] = _draw_arc(canvas, camera, mark, SEATS[seat] if mark.own else RED)
+            key |= {SHADOW_LABEL: GREEN} if len(mark.shadows) else {}
         elif isinstance(mark, Path):
             key[mark.label] = _draw_path(canvas, camera, mark)
         else:
@@ -35,11 +37,11 @@ def draw_marks(canvas: pygame.Surface, camera: Camera, marks: Iterable[Mark], se
 
 
 def draw_key(canvas: pygame.Surface, key: dict[str, Colour]) -> None:
-    bottom = canvas.get_height() - 8
+    width, bottom = canvas.get_width() - 24, canvas.get_height() - 8
     for label, colour in key.items():
-        room = canvas.get_width() - 24
-        bottom = write(
-            canvas, label, KEY_SIZE, blend(colour, TEXT, 0.3), room=room, bottomleft=(12, bottom)
+        lighter = blend(colour, TEXT, 0.3)
+        bottom = draw_text(
+            canvas, label, KEY_TEXT_SIZE, lighter, max_width=width, bottomleft=(12, bottom)
         ).top
 
 
@@ -47,6 +49,7 @@ def _draw_arc(canvas: pygame.Surface, camera: Camera, arc: Arc, colour: Colour) 
     origin, radius = camera.place(arc.x, arc.y), float(arc.radius) * camera.scale
 
     def line(start: float, end: float, setbacks: list[float]) -> list[Point]:
+        """Points at even steps from one heading to another, each so many pixels behind the front."""
         headings = np.linspace(start, end, len(setbacks)).tolist()
         return [
             towards(origin, at, max(radius - back, 0)) for at, back in zip(headings, setbacks, strict=True)
@@ -55,13 +58,13 @@ def _draw_arc(canvas: pygame.Surface, camera: Camera, arc: Arc, colour: Colour) 
     front = line(arc.start, arc.end, [0.0] * ARC_POINTS)
     if len(arc.heights) > 1:
         heights = PROFILE_HEIGHT * camera.zoom * np.nan_to_num(np.clip(arc.heights, 0, 1))
-        tint(canvas, colour, 120, front + line(arc.start, arc.end, heights.tolist())[::-1])
+        fill_translucent(canvas, colour, 120, front + line(arc.start, arc.end, heights.tolist())[::-1])
     if arc.faint:
         pygame.draw.aalines(canvas, blend(GROUND, colour, 0.25), False, front)
     else:
         pygame.draw.lines(canvas, colour, False, front, 2)
     for start, end in arc.shadows:
-        pygame.draw.lines(canvas, SAFE, False, line(start, end, [0.0] * 4), 6)
+        pygame.draw.lines(canvas, GREEN, False, line(start, end, [0.0] * 4), 6)
     return colour
 
 
@@ -69,13 +72,13 @@ def _draw_path(canvas: pygame.Surface, camera: Camera, path: Path) -> Colour:
     colour = DANGER[round(float(np.nan_to_num(np.clip(path.danger, 0, 1))) * (len(DANGER) - 1))]
     if places := [camera.place(x, y) for x, y in path.places]:
         pygame.draw.lines(canvas, colour, False, [places[0], *places], 2)
-        stamp(canvas, disc(colour, 10), places[-1])
-    return SAFE
+        blit_centred(canvas, disc(colour, 10), places[-1])
+    return GREEN
 
 
 def _draw_brackets(canvas: pygame.Surface, camera: Camera, target: Target, colour: Colour) -> Colour:
     for quarter in range(4):
-        reach = BRACKETS * camera.zoom * math.sqrt(2)
+        reach = BRACKETS_HALF_SIDE * camera.zoom * math.sqrt(2)
         corner = towards(camera.place(target.x, target.y), (quarter + 0.5) * math.pi / 2, reach)
         arms = [towards(corner, (quarter + turn) * math.pi / 2, reach / 4) for turn in (2, 3)]
         pygame.draw.lines(canvas, colour, False, [arms[0], corner, arms[1]], 2)

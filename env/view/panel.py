@@ -1,5 +1,6 @@
 """The panel beside the field: a bar for each option's Q-value, and the agent's inputs or a chart."""
 
+import bisect
 import itertools
 import math
 import re
@@ -10,15 +11,27 @@ import numpy as np
 import pygame
 
 from tankq.env.view.chart import Chart
-from tankq.env.view.colours import BAR, CHOSEN_BAR, FAINT, FIRE, GAUGE, PANEL, SAFE, TEXT, WELL, Colour
+from tankq.env.view.colours import (
+    BAR,
+    CHOSEN_BAR,
+    DIM_TEXT,
+    EMPTY_BAR,
+    GREEN,
+    INPUT_BAR,
+    PANEL,
+    YELLOW,
+    Colour,
+)
 from tankq.env.view.decision import Decision, Input
-from tankq.env.view.pen import number, write
+from tankq.env.view.drawing import draw_text, format_number
 
 MARGIN, GAP, HEADING_HEIGHT = 16, 10, 38
 MAX_ROW_HEIGHT, MIN_ROW_HEIGHT_OVER_CHART = 50, 20
-MAX_OPTIONS, MAX_INPUT_ROWS = 14, 96  # of one branch, and of all the inputs
-FEW_INPUTS = 8  # that get a whole line each
-MIN_PROFILE = 3  # numbered inputs that share one row
+MAX_OPTIONS = 14  # shown for one branch of the action
+COLUMN_LIMITS = 8, 48, 96  # the most rows of inputs that one, two and three columns hold
+INPUT_TEXT_SIZES = 24, 18, 13  # for one, two and three columns
+MANY_INPUTS = 24  # with more, a series of numbered inputs shares a row
+MIN_SERIES = 3
 
 
 class Row(NamedTuple):
@@ -31,25 +44,27 @@ class Row(NamedTuple):
 
 
 def draw_panel(
-    canvas: pygame.Surface, decision: Decision, note: str, colour: Colour, foot: Chart | None, inputs: bool
+    canvas: pygame.Surface, decision: Decision, note: str, colour: Colour, chart: Chart | None
 ) -> None:
-    """The foot of the panel has the inputs if they are asked for, or else the chart."""
+    """Below the Q-values are the decision's inputs if it has any, or else the chart if there is room."""
     canvas.fill(PANEL)
     box = canvas.get_rect().inflate(-2 * MARGIN, -2 * GAP)
     columns = option_columns(decision)
     rows = max(map(len, columns))
     free = box.height - HEADING_HEIGHT
-    if inputs and decision.inputs:
-        wanted = len(input_columns(decision.inputs)[0])
-        height = HEADING_HEIGHT + round((free - HEADING_HEIGHT) * wanted / (wanted + 1.2 * rows))
-        draw_inputs(canvas, decision.inputs, _cut_foot(box, height))
-    elif foot and free - foot.height >= rows * MIN_ROW_HEIGHT_OVER_CHART:
-        foot.draw(canvas, _cut_foot(box, foot.height))
+    if decision.inputs:
+        input_rows = len(input_columns(decision.inputs)[0])
+        share = input_rows / (input_rows + 1.2 * rows)  # an option's row is a little taller
+        height = HEADING_HEIGHT + round((free - HEADING_HEIGHT) * share)
+        draw_inputs(canvas, decision.inputs, _take_bottom(box, height))
+    elif chart and free - chart.height >= rows * MIN_ROW_HEIGHT_OVER_CHART:
+        chart.draw(canvas, _take_bottom(box, chart.height))
     draw_heading(canvas, box, "Actions" if decision.values is None else "Q-values", colour, note)
     draw_options(canvas, columns, box)
 
 
-def _cut_foot(box: pygame.Rect, height: int) -> pygame.Rect:
+def _take_bottom(box: pygame.Rect, height: int) -> pygame.Rect:
+    """Shortens the box, and returns the part that was cut off."""
     box.height -= height + GAP
     return pygame.Rect(box.left, box.bottom + GAP, box.width, height)
 
@@ -57,10 +72,10 @@ def _cut_foot(box: pygame.Rect, height: int) -> pygame.Rect:
 def draw_heading(
     canvas: pygame.Surface, box: pygame.Rect, title: str, colour: Colour, note: str = ""
 ) -> None:
-    """Takes the top off the box."""
+    """Draws at the top of the box, and shortens the box to what is left."""
     middle = box.top + HEADING_HEIGHT // 2 - 2
-    taken = write(canvas, title, 26, colour, bold=True, midleft=(box.left, middle))
-    write(canvas, note, 20, room=box.right - taken.right - GAP, midright=(box.right, middle + 2))
+    taken = draw_text(canvas, title, 26, colour, bold=True, midleft=(box.left, middle))
+    draw_text(canvas, note, 20, max_width=box.right - taken.right - GAP, midright=(box.right, middle + 2))
     box.update(box.left, box.top + HEADING_HEIGHT, box.width, box.height - HEADING_HEIGHT)
 
 
@@ -77,7 +92,8 @@ def option_columns(decision: Decision) -> list[list[Row]]:
     for (name, options), own, chosen in zip(
         decision.branches.items(), values, np.unravel_index(decision.action, shape), strict=True
     ):
-        shown = sorted(sorted(range(len(own)), key=lambda at: (at != chosen, -own[at]))[:MAX_OPTIONS])
+        best_first = sorted(range(len(own)), key=lambda at: (at != chosen, -own[at]))
+        shown = sorted(best_first[:MAX_OPTIONS])
         heading = name if len(shown) == len(own) else f"{name}: {len(shown)} of {len(own)}"
         rows = [_option_row(options[at], float(own[at]), low, high, at == chosen) for at in shown]
         blocks.append([Row(heading), *rows] if len(shape) > 1 or len(shown) < len(own) else rows)
@@ -90,33 +106,35 @@ def option_columns(decision: Decision) -> list[list[Row]]:
 def _option_row(label: str, value: float, low: float, high: float, chosen: bool) -> Row:
     if not math.isfinite(value):
         return Row(label, "", float(chosen), chosen)
-    share = 0.05 + 0.95 * (value - low) / (high - low or 1)
-    return Row(label, number(value, max(abs(low), abs(high))), share, chosen)
+    share = 0.05 + 0.95 * (value - low) / (high - low or 1)  # the lowest still has a stub of a bar
+    return Row(label, format_number(value, max(abs(low), abs(high))), share, chosen)
 
 
 def draw_options(canvas: pygame.Surface, columns: list[list[Row]], box: pygame.Rect) -> None:
     cells, size = _cells(box, list(map(len, columns)), 22 if len(columns) > 1 else 28)
     for cell, row in zip(cells, itertools.chain(*columns), strict=True):
         if row.share is None:
-            write(canvas, row.label, size, FAINT, bold=True, room=cell.width, midleft=cell.midleft)
+            draw_text(
+                canvas, row.label, size, DIM_TEXT, bold=True, max_width=cell.width, midleft=cell.midleft
+            )
             continue
-        canvas.fill(WELL, cell)
+        canvas.fill(EMPTY_BAR, cell)
         canvas.fill(CHOSEN_BAR if row.chosen else BAR, (cell.topleft, (row.share * cell.width, cell.height)))
         _label(canvas, cell, row.label, row.value, size)
         if row.chosen:
-            pygame.draw.rect(canvas, FIRE, cell.inflate(4, 4), 3)
+            pygame.draw.rect(canvas, YELLOW, cell.inflate(4, 4), 3)
 
 
 def input_columns(inputs: Sequence[Input]) -> list[list[list[Input]]]:
-    """Inputs numbered in a series, such as `threat_0` to `threat_6`, share a row if there are many."""
+    """Columns of rows. A row is one input, or among many a series such as `threat_0` to `threat_6`."""
     rows = [[one] for one in inputs]
-    if len(rows) > 24:
+    if len(rows) > MANY_INPUTS:
         series = [list(run) for _, run in itertools.groupby(inputs, lambda one: _stem(one.name))]
         rows = [
-            row for run in series for row in ([run] if len(run) >= MIN_PROFILE else [[one] for one in run])
+            row for run in series for row in ([run] if len(run) >= MIN_SERIES else [[one] for one in run])
         ]
-    rows = rows[:MAX_INPUT_ROWS]
-    length = math.ceil(len(rows) / (1 if len(rows) <= FEW_INPUTS else 2 if len(rows) <= 48 else 3))
+    rows = rows[: COLUMN_LIMITS[-1]]
+    length = math.ceil(len(rows) / (1 + bisect.bisect_left(COLUMN_LIMITS, len(rows))))
     return [rows[start : start + length] for start in range(0, len(rows), length)]
 
 
@@ -130,32 +148,32 @@ def draw_inputs(
     columns = input_columns(inputs)
     rows = list(itertools.chain(*columns))
     shown = sum(map(len, rows))
-    draw_heading(canvas, box, title, SAFE, "" if shown == len(inputs) else f"{shown} of {len(inputs):,}")
-    cells, size = _cells(box, list(map(len, columns)), (24, 18, 13)[len(columns) - 1])
+    draw_heading(canvas, box, title, GREEN, "" if shown == len(inputs) else f"{shown} of {len(inputs):,}")
+    cells, size = _cells(box, list(map(len, columns)), INPUT_TEXT_SIZES[len(columns) - 1])
     for cell, row in zip(cells, rows, strict=True):
-        canvas.fill(WELL, cell)
+        canvas.fill(EMPTY_BAR, cell)
         if len(row) > 1:
-            _draw_profile(canvas, cell, row, size)
+            _draw_series(canvas, cell, row, size)
             continue
         name, value, low, high = row[0]
         zero, end = (cell.left + cell.width * _share(at, low, high) for at in (0, value))
-        canvas.fill(GAUGE, (min(zero, end), cell.top, abs(end - zero), cell.height))
-        reach = high - low if math.isfinite(high - low) else abs(value)
-        _label(canvas, cell, name, number(value, reach) if len(columns) < 3 else "", size)
+        canvas.fill(INPUT_BAR, (min(zero, end), cell.top, abs(end - zero), cell.height))
+        magnitude = high - low if math.isfinite(high - low) else abs(value)
+        _label(canvas, cell, name, format_number(value, magnitude) if len(columns) < 3 else "", size)
 
 
-def _draw_profile(canvas: pygame.Surface, cell: pygame.Rect, series: list[Input], size: int) -> None:
+def _draw_series(canvas: pygame.Surface, cell: pygame.Rect, series: list[Input], size: int) -> None:
     width = max(cell.width // 3 // len(series), 1)
     left = cell.right - width * len(series)
     for place, (_, value, low, high) in enumerate(series):
         height = max(round(cell.height * _share(value, low, high)), 1)
-        canvas.fill(SAFE, (left + place * width, cell.bottom - height, max(width - 1, 1), height))
+        canvas.fill(GREEN, (left + place * width, cell.bottom - height, max(width - 1, 1), height))
     cell = pygame.Rect(cell.topleft, (left - cell.left, cell.height))
     _label(canvas, cell, _stem(series[0].name).removesuffix("_"), "", size)
 
 
 def _share(value: float, low: float, high: float) -> float:
-    """How far along its range a value is. One with no bounds has no gauge."""
+    """How far along its range a value is. One with no bounds gets no bar."""
     return min(max(0.0, (value - low) / (high - low)), 1.0) if 0 < high - low < math.inf else 0.0
 
 
@@ -173,7 +191,7 @@ def _cells(box: pygame.Rect, lengths: list[int], largest: int) -> tuple[list[pyg
 
 
 def _label(canvas: pygame.Surface, cell: pygame.Rect, label: str, value: str, size: int) -> None:
-    taken = write(
-        canvas, value, min(size, cell.width // 13 + 1), TEXT, midright=(cell.right - 5, cell.centery)
-    )
-    write(canvas, label, size, TEXT, room=taken.left - cell.left - 10, midleft=(cell.left + 6, cell.centery))
+    """Writes the value at the right of a cell, and the label in the room that is left."""
+    value_size = min(size, cell.width // 13 + 1)
+    room = draw_text(canvas, value, value_size, midright=(cell.right - 5, cell.centery)).left - cell.left - 10
+    draw_text(canvas, label, size, max_width=room, midleft=(cell.left + 6, cell.centery))

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 import pygame
 
 from tankq.env.view import keyboard
-from tankq.env.view.colours import FAINT, FIRE, PANEL, STEEL, TEXT
+from tankq.env.view.colours import DIM_TEXT, GREY, PANEL, TEXT, YELLOW
+from tankq.env.view.drawing import draw_text, new_canvas
 from tankq.env.view.keyboard import Human
-from tankq.env.view.pen import new_canvas, write
 from tankq.env.view.scene import TICKS_PER_SECOND, Scene
 from tankq.env.view.window import Window
 
-SLOWEST, FASTEST, HUMAN_SPEED = 1 / 8, 16.0, 1 / 2
+MIN_SPEED, MAX_SPEED, HUMAN_SPEED = 1 / 8, 16.0, 1 / 2  # times the normal speed
 LINE_HEIGHT = 40
 HELP = {
     "P": "pause",
@@ -44,11 +44,11 @@ class Playback:
 
     def play(self, scene: Scene) -> None:
         """Show a round until it is over or the window is closed."""
-        due = 0.0
-        scene.tick()  # which may have to compile, and is better done before there is a window to freeze
+        due = 0.0  # the part of a tick that is left over from the last frame
+        scene.tick()  # the first may have to compile, which would freeze an open window
         while not (scene.over or self.window.closed):
             for key in self.window.show(self._with_help(self.draw(scene))):
-                self.press(key, scene)
+                self.handle_key(key, scene)
             if self.human:
                 self.human.held |= self.window.held
             if not self.paused:
@@ -62,16 +62,16 @@ class Playback:
     def step(self, scene: Scene) -> None:
         self._advance(scene, 1)
 
-    def press(self, key: int, scene: Scene) -> None:
+    def handle_key(self, key: int, scene: Scene) -> None:
         if key == pygame.K_p or (key == pygame.K_SPACE and not self.human):
             self.paused = not self.paused
         elif key in (pygame.K_s, pygame.K_PERIOD):
             self.paused = True
             self.step(scene)
         elif key in (pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS):
-            self.speed = min(self.speed * 2, FASTEST)
+            self.speed = min(self.speed * 2, MAX_SPEED)
         elif key in (pygame.K_MINUS, pygame.K_KP_MINUS):
-            self.speed = max(self.speed / 2, SLOWEST)
+            self.speed = max(self.speed / 2, MIN_SPEED)
         elif key == pygame.K_n:
             scene.skip()
         elif key == pygame.K_o:
@@ -94,18 +94,18 @@ class Playback:
         if self.human and ticks:
             self.human.held = set()
 
-    def _with_help(self, picture: pygame.Surface) -> pygame.Surface:
-        (width, top), lines = picture.get_size(), self.help_lines()
+    def _with_help(self, image: pygame.Surface) -> pygame.Surface:
+        (width, top), lines = image.get_size(), self.help_lines()
         if self._frame.get_size() != (size := (width, top + LINE_HEIGHT * len(lines))):
             self._frame = new_canvas(size)
         frame = self._frame
-        frame.blit(picture, (0, 0))
+        frame.blit(image, (0, 0))
         frame.fill(PANEL, (0, top, width, size[1] - top))
         for line, (keys, state) in enumerate(lines):
             left, middle = 22, top + LINE_HEIGHT * line + LINE_HEIGHT // 2
             for key, purpose in keys.items():
-                cap = write(frame, key, 17, TEXT, bold=True, midleft=(left, middle)).inflate(14, 8)
-                pygame.draw.rect(frame, STEEL, cap, 2, border_radius=5)
-                left = write(frame, purpose, 17, FAINT, midleft=(cap.right + 7, middle)).right + 30
-            write(frame, state, 20, FIRE, bold=True, midright=(width - 16, middle))
+                cap = draw_text(frame, key, 17, TEXT, bold=True, midleft=(left, middle)).inflate(14, 8)
+                pygame.draw.rect(frame, GREY, cap, 2, border_radius=5)
+                left = draw_text(frame, purpose, 17, DIM_TEXT, midleft=(cap.right + 7, middle)).right + 30
+            draw_text(frame, state, 20, YELLOW, bold=True, midright=(width - 16, middle))
         return frame

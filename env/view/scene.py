@@ -6,18 +6,22 @@ from collections import deque
 import pygame
 
 from tankq.env.view.chart import Chart
-from tankq.env.view.colours import FIRE
-from tankq.env.view.pen import new_canvas, number, write
+from tankq.env.view.colours import YELLOW
+from tankq.env.view.drawing import draw_text, format_number, new_canvas
 
-SIZE, PANEL_WIDTH, HEADER_HEIGHT = (1280, 680), 480, 80
-HALF_SIZE, CAPTION_HEIGHT = (636, 557), 53  # of a scene that is shown beside another, and above it
+SIZE = 1280, 680
+PANEL_WIDTH, HEADER_HEIGHT = 480, 80
+HALF_SIZE = 636, 557  # of a scene that is shown beside another
+CAPTION_HEIGHT = 53  # above such a pair
 TICKS_PER_SECOND = 60
 
 
 class Scene(ABC):
-    rate: float = TICKS_PER_SECOND
-    decided = False  # it stays on show for a moment after that, until it is `over`
-    chart: Chart | None = None  # for the foot of the panel, in place of the scene's own
+    """Once it is `decided`, a scene stays on show for a moment, and then it is `over`."""
+
+    rate: float = TICKS_PER_SECOND  # at normal speed
+    decided = False
+    chart: Chart | None = None  # for the bottom of the panel, in place of the scene's own
 
     @property
     @abstractmethod
@@ -41,14 +45,14 @@ class Scene(ABC):
 
 
 class PlayerScene(Scene):
-    """One player's canvas: a `header` over the `stage`, and unless it is only a `half`, a `panel`."""
+    """One player's canvas: a `header` above the `view` of the game, and a `panel` unless it is a `half`."""
 
     def __init__(self, player: object, half: bool) -> None:
         self.player = player
         self.canvas = canvas = new_canvas(HALF_SIZE if half else SIZE)
         width, height = HALF_SIZE if half else (SIZE[0] - PANEL_WIDTH, SIZE[1])
         self.header = canvas.subsurface(0, 0, width, HEADER_HEIGHT)
-        self.stage = canvas.subsurface(0, HEADER_HEIGHT, width, height - HEADER_HEIGHT)
+        self.view = canvas.subsurface(0, HEADER_HEIGHT, width, height - HEADER_HEIGHT)
         self.panel = None if half else canvas.subsurface(width, 0, PANEL_WIDTH, height)
 
 
@@ -59,8 +63,8 @@ class SideBySide(Scene):
         self.halves, self.rate = (left, right), left.rate
         self.canvas = new_canvas((SIZE[0], HALF_SIZE[1] + CAPTION_HEIGHT))
         for half, x in zip(self.halves, (SIZE[0] // 4, 3 * SIZE[0] // 4), strict=True):
-            caption = steps_note(half.player).capitalize()
-            write(self.canvas, caption, 30, FIRE, bold=True, center=(x, CAPTION_HEIGHT // 2 + 2))
+            caption = training_note(half.player).capitalize()
+            draw_text(self.canvas, caption, 30, YELLOW, bold=True, center=(x, CAPTION_HEIGHT // 2 + 2))
 
     @property
     def over(self) -> bool:
@@ -97,11 +101,13 @@ class ValueTrace:
         low, high = min(0, *self._values), max(0, *self._values)
         span = high - low or 1
         points = [(age / self._length, (value - low) / span) for age, value in enumerate(self._values)]
-        reading = number(self._values[-1], span)
+        reading = format_number(self._values[-1], span)
         return Chart("Best Q: the return it expects", reading, points, [(-low / span, "")])
 
 
-def steps_note(player: object) -> str:
+def training_note(player: object) -> str:
     """How long a player has trained, if it is an agent."""
     steps = getattr(player, "experience", None)
-    return "" if steps is None else f"after {steps:,} steps" if steps else "untrained"
+    if steps is None:
+        return ""
+    return f"after {steps:,} steps" if steps else "untrained"

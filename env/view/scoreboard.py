@@ -7,8 +7,8 @@ import pygame
 from tankq.env import rules
 from tankq.env.match import Match
 from tankq.env.players import name_of
-from tankq.env.view.colours import FAINT, PANEL, SEATS
-from tankq.env.view.pen import bar, write
+from tankq.env.view.colours import DIM_TEXT, PANEL, SEATS
+from tankq.env.view.drawing import draw_bar, draw_text
 
 MARGIN, MIDDLE_WIDTH = 14, 150
 
@@ -31,13 +31,15 @@ def draw_scoreboard(canvas: pygame.Surface, match: Match, title: str, standing: 
     world, width = match.battle.world, canvas.get_width()
     side = (width - MIDDLE_WIDTH) // 2 - MARGIN
     canvas.fill(PANEL)
-    write(canvas, title, 20, bold=True, room=MIDDLE_WIDTH - MARGIN, center=(width // 2, 24))
-    write(canvas, f"tick {world.time:,}", 18, FAINT, center=(width // 2, 54))
+    draw_text(canvas, title, 20, bold=True, max_width=MIDDLE_WIDTH - MARGIN, center=(width // 2, 24))
+    draw_text(canvas, f"tick {world.time:,}", 18, DIM_TEXT, center=(width // 2, 54))
     for seat, tank in enumerate(world.tanks):
         left, energy = (MARGIN, width - MARGIN - side)[seat], float(tank.energy)
-        taken = write(canvas, f"{energy:.0f}", 24, bold=True, midright=(left + side, 19))
+        taken = draw_text(canvas, f"{energy:.0f}", 24, bold=True, midright=(left + side, 19))
         name = name_of(match.players[seat])
-        write(canvas, name, 24, SEATS[seat], bold=True, room=taken.left - left - MARGIN, midleft=(left, 19))
-        bar(canvas, pygame.Rect(left, 38, side, 12), energy / rules.START_ENERGY, SEATS[seat])
+        draw_text(
+            canvas, name, 24, SEATS[seat], bold=True, max_width=taken.left - left - MARGIN, midleft=(left, 19)
+        )
+        draw_bar(canvas, pygame.Rect(left, 38, side, 12), energy / rules.START_ENERGY, SEATS[seat])
         score = f"won {standing.wins[seat]:,} · score {standing.scores[seat]:,.0f}"
-        write(canvas, score, 18, FAINT, room=side, midleft=(left, 64))
+        draw_text(canvas, score, 18, DIM_TEXT, max_width=side, midleft=(left, 64))

@@ -7,8 +7,8 @@ from tankq.env.robot.actions import TACTICAL_BRANCHES
 from tankq.env.robot.senses.features import GUN_FEATURES, THREAT_FEATURES
 from tankq.env.robot.senses.state import HISTORY, Senses, Wave, Waves
 from tankq.env.seat import Seat
+from tankq.env.view.decision import input_names
 from tankq.env.view.marks import Arc, Mark, Target
-from tankq.env.view.seat import input_names
 
 INCOMING = "enemy shots, inferred from its energy: thicker is more dangerous"
 OUTGOING = "own waves: bright ones carry a bullet"
@@ -41,6 +41,6 @@ def _live(waves: Waves) -> list[Wave]:
 
 
 def _arc(label: str, wave: Wave, tank: Tank) -> Arc:
-    """From guess factor −1 to 1."""
+    """The part of a wave that its target can reach."""
     radius = (tank.time - wave.time) * wave.speed
     return Arc(label, wave.x, wave.y, radius, wave.bearing - wave.escape, wave.bearing + wave.escape)

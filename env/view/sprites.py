@@ -6,10 +6,10 @@ import math
 import numpy as np
 import pygame
 
-from tankq.env.view.colours import BLACK, SEATS, STEEL, WHITE, Colour, blend
+from tankq.env.view.colours import BLACK, GREY, SEATS, WHITE, Colour, blend
 
 OVERSIZE = 3
-HEADINGS = 120  # that a part is drawn at
+HEADINGS = 120  # a part is drawn at the nearest of this many
 TREAD_PITCH = 6  # pixels from one link of a tread to the next
 TREAD_PHASES = 3
 
@@ -18,12 +18,12 @@ Box = tuple[float, float, float, float, float, Colour]
 
 
 def _body(colour: Colour, phase: int) -> list[Box]:
-    rubber, dark = blend(BLACK, STEEL, 0.4), blend(BLACK, colour, 0.4)
+    rubber, dark = blend(BLACK, GREY, 0.4), blend(BLACK, colour, 0.4)
     boxes: list[Box] = []
     for left in (-19, 10):
         first = -19 + phase * TREAD_PITCH // TREAD_PHASES
         boxes += [(left, -20, 9, 40, 3, rubber)]
-        boxes += [(left + 1, top, 7, 2, 0, STEEL) for top in range(first, 18, TREAD_PITCH)]
+        boxes += [(left + 1, top, 7, 2, 0, GREY) for top in range(first, 18, TREAD_PITCH)]
     return [
         *boxes,
         (-13, -18, 26, 36, 5, dark),
@@ -34,7 +34,7 @@ def _body(colour: Colour, phase: int) -> list[Box]:
 
 
 def _gun(colour: Colour, _: int) -> list[Box]:
-    dark, light = blend(BLACK, colour, 0.3), blend(STEEL, WHITE, 0.7)
+    dark, light = blend(BLACK, colour, 0.3), blend(GREY, WHITE, 0.7)
     return [
         (-3, -29, 6, 24, 1, dark),
         (-2, -28, 4, 23, 0, light),
@@ -49,7 +49,7 @@ def _radar(colour: Colour, _: int) -> list[Box]:
     return [(-3, -3, 6, 6, 3, dark), (-8, -6, 16, 5, 2, dark), (-7, -5, 14, 3, 1, WHITE)]
 
 
-PARTS = {"body": (_body, 28), "gun": (_gun, 31), "radar": (_radar, 11)}  # and how far each reaches
+PARTS = {"body": (_body, 28), "gun": (_gun, 31), "radar": (_radar, 11)}  # each with its radius
 
 
 def part(name: str, seat: int, heading: float, zoom: float = 1.0, travelled: float = 0.0) -> pygame.Surface:
@@ -70,27 +70,27 @@ def _turned(name: str, seat: int, phase: int, step: int, zoom: float) -> pygame.
 @functools.cache
 def _upright(name: str, seat: int, phase: int) -> pygame.Surface:
     boxes, reach = PARTS[name]
-    picture = pygame.Surface((2 * reach * OVERSIZE, 2 * reach * OVERSIZE), pygame.SRCALPHA)
+    image = pygame.Surface((2 * reach * OVERSIZE, 2 * reach * OVERSIZE), pygame.SRCALPHA)
     for left, top, width, height, radius, colour in boxes(SEATS[seat], phase):
         box = [OVERSIZE * length for length in (left + reach, top + reach, width, height)]
-        pygame.draw.rect(picture, colour, box, border_radius=int(OVERSIZE * radius))
-    return picture
+        pygame.draw.rect(image, colour, box, border_radius=int(OVERSIZE * radius))
+    return image
 
 
 @functools.cache
 def disc(colour: Colour, diameter: int) -> pygame.Surface:
-    picture = pygame.Surface((OVERSIZE * diameter,) * 2, pygame.SRCALPHA)
-    picture.fill((*colour, 0))
-    pygame.draw.ellipse(picture, colour, picture.get_rect())
-    return pygame.transform.smoothscale(picture, (diameter, diameter))
+    image = pygame.Surface((OVERSIZE * diameter,) * 2, pygame.SRCALPHA)
+    image.fill((*colour, 0))
+    pygame.draw.ellipse(image, colour, image.get_rect())
+    return pygame.transform.smoothscale(image, (diameter, diameter))
 
 
 @functools.lru_cache(maxsize=512)
 def glow(colour: Colour, radius: int, strength: int = 255) -> pygame.Surface:
     """A disc of light that fades towards its rim."""
-    picture = pygame.Surface((2 * radius, 2 * radius), pygame.SRCALPHA)
-    picture.fill(colour)
+    image = pygame.Surface((2 * radius, 2 * radius), pygame.SRCALPHA)
+    image.fill(colour)
     across = np.linspace(-1, 1, 2 * radius)
     inward = np.clip(1.4 * (1 - np.hypot(across, across[:, None])), 0, 1)
-    pygame.surfarray.pixels_alpha(picture)[:] = strength * inward**2
-    return picture
+    pygame.surfarray.pixels_alpha(image)[:] = strength * inward**2
+    return image

@@ -7,9 +7,9 @@ from tankq.core.state import Array
 from tankq.env.battle import NO_ACTION
 from tankq.env.match import Match
 from tankq.env.players import name_of
-from tankq.env.view.colours import FAINT, SEATS
-from tankq.env.view.field import FINALE_TICKS, Field
-from tankq.env.view.pen import write
+from tankq.env.view.colours import DIM_TEXT, SEATS
+from tankq.env.view.drawing import draw_text
+from tankq.env.view.field import END_TICKS, Field
 from tankq.env.view.window import Window, require_display
 
 FRAME_SIZE = 800, 600
@@ -31,12 +31,12 @@ class Viewer:
         self._clear_if_new_round()
         for tick in range(self.match.seats[0].ticks):
             reward, terminated, truncated = self.match.step(NO_ACTION if tick else action, ticks=1)
-            self._field.notice()
+            self._field.update()
             self._show()
             if terminated or truncated:
                 break
-        for _ in range(FINALE_TICKS // 2 if terminated and self._window else 0):
-            self._field.linger()
+        for _ in range(END_TICKS // 2 if terminated and self._window else 0):
+            self._field.tick_after_end()
             self._show()
         return reward, terminated, truncated
 
@@ -65,10 +65,10 @@ class Viewer:
         canvas, world, width = self._field.canvas, self._field.world, FRAME_SIZE[0]
         for seat, corner in enumerate(({"topleft": (12, 8)}, {"topright": (width - 12, 8)})):
             player = self.match.players[seat]
-            words = f"{'agent' if player is None else name_of(player)}  {world.tanks[seat].energy:.0f}"
-            write(canvas, words, 20, SEATS[seat], bold=True, room=280, **corner)
+            text = f"{'agent' if player is None else name_of(player)}  {world.tanks[seat].energy:.0f}"
+            draw_text(canvas, text, 20, SEATS[seat], bold=True, max_width=280, **corner)
         clock = f"round {self.match.battle.progress.round} · tick {world.time}"
-        write(canvas, clock, 16, FAINT, midtop=(width // 2, 10))
+        draw_text(canvas, clock, 16, DIM_TEXT, midtop=(width // 2, 10))
 
     def _show(self) -> None:
         if self._window and not self._window.closed:

@@ -9,29 +9,29 @@ import pygame
 
 from tankq.core.errors import TankqError
 from tankq.env.view.colours import PANEL
-from tankq.env.view.pen import paste_fitted
+from tankq.env.view.drawing import blit_fitted
 from tankq.env.view.scene import TICKS_PER_SECOND
 from tankq.env.view.sprites import part
 
 STANDARD_ERROR = 2
-UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")  # what SDL quietly falls back on when there is no display
+INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")  # what SDL quietly falls back on when there is no display
 
 
 def require_display(remedy: str) -> None:
-    """A driver that shows nothing is accepted only if SDL_VIDEODRIVER asks for it."""
+    """Raises an error with this remedy if no window could be seen, unless SDL_VIDEODRIVER asks for that."""
     no_display = TankqError(f"There is no display to open a window on: {remedy}.")
     try:
-        with hushed():
+        with silenced_stderr():
             pygame.display.init()
     except pygame.error as error:
         raise no_display from error
-    if pygame.display.get_driver() in UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
+    if pygame.display.get_driver() in INVISIBLE_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
         pygame.display.quit()
         raise no_display
 
 
 @contextlib.contextmanager
-def hushed() -> Iterator[None]:
+def silenced_stderr() -> Iterator[None]:
     """The C libraries that SDL tries in turn complain on standard error, out of Python's reach."""
     saved = os.dup(STANDARD_ERROR)
     try:
@@ -56,7 +56,7 @@ class Window:
         screen = pygame.display.get_surface() or self._open(frame.get_rect())
         if screen.get_size() != frame.get_size():
             screen.fill(PANEL)
-        paste_fitted(screen, frame, screen.get_rect())
+        blit_fitted(screen, frame, screen.get_rect())
         self._clock.tick(TICKS_PER_SECOND)
         pygame.display.flip()
         pressed = []
@@ -75,7 +75,7 @@ class Window:
         pygame.display.set_caption("tankq")
         pygame.display.set_icon(part("body", 0, 0.0))
         desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0])
-        fits = desktop.contains(box) or pygame.display.get_driver() in UNSEEN_DRIVERS
+        fits = desktop.contains(box) or pygame.display.get_driver() in INVISIBLE_DRIVERS
         return pygame.display.set_mode(box.size if fits else box.fit(desktop).size, pygame.RESIZABLE)
 
     def close(self) -> None:

@@ -18,12 +18,12 @@ from tankq.experiments.runs.signature import may_replace
 from tankq.experiments.training.loop import Training
 from tankq.experiments.training.tasks import BattleTask
 
-LAST_ROWS = 3  # of the metrics, whose mean is steadier than the very last
+LAST_ROWS = 3  # the mean of this many rows of metrics is steadier than the last alone
 
 
 def draw_plot_and_gif(run: Run, training: Training) -> list[Path]:
     """The learning curves, and for a battle one round from before and after training."""
-    curves, battle = _free_name(run.folder / "curves.png"), _free_name(run.folder / "battle.gif")
+    curves, gif = _free_name(run.folder / "curves.png"), _free_name(run.folder / "battle.gif")
     save_figure(plot(run.folder), curves)
     if not isinstance(training.task, BattleTask):
         return [curves]
@@ -33,12 +33,12 @@ def draw_plot_and_gif(run: Run, training: Training) -> list[Path]:
     players.append(training.agent.frozen("agent"))
     opponents = [most_improved_against(mix(training.task.steady_opponents)[0], run.metrics())]
     with contextlib.closing(battle_scenes(players, opponents, 1, 0, **training.config.arena)) as scenes:
-        record(scenes, battle, overlay=False, report=lambda _: None, hurry=True)
-    return [curves, battle]
+        record(scenes, gif, overlay=False, report=lambda _: None, speed_up=True)
+    return [curves, gif]
 
 
 def most_improved_against(opponents: Sequence[Player], metrics: Metrics) -> Player:
-    """The one from which it learned to take most score. Where that was not measured, the strongest."""
+    """The opponent against which the score share rose most. If that was not measured, the strongest."""
 
     def gain(opponent: Player) -> float:
         shares = measured(metrics, "step", f"eval_score_share/{name_of(opponent)}")[1]
@@ -48,6 +48,6 @@ def most_improved_against(opponents: Sequence[Player], metrics: Metrics) -> Play
 
 
 def _free_name(path: Path) -> Path:
-    """A file that the user has put under that name is left alone."""
+    """The path itself, or a numbered one if the user has put a file of their own there."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     return next(filter(may_replace, itertools.chain([path], numbered)))

@@ -12,20 +12,24 @@ from tankq.env.view.chart import Chart
 
 
 class Request(Enum):
-    NEWS = auto()
+    """From the window to the trainer."""
+
+    PROGRESS = auto()
     PAUSE = auto()
     RESUME = auto()
     STEP = auto()
 
 
-class News(NamedTuple):
+class Progress(NamedTuple):
+    """The trainer's answer to PROGRESS and to STEP."""
+
     policy: Policy
     curve: Chart
-    update: bytes  # after a step: its picture, as RGB
+    update: bytes  # the answer to STEP also has an image of that update, as RGB
 
 
 class Channel:
-    """A thread does the reading, since Windows cannot ask a pipe whether it has anything."""
+    """Pickled messages over two pipes. A thread reads them, since Windows cannot poll a pipe."""
 
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self.closed = False  # the other side has gone, and all that it sent has been received

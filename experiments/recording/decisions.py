@@ -6,6 +6,7 @@ from tankq.agent.policy import Policy
 from tankq.agent.reports import Update
 from tankq.core.state import Array
 from tankq.env.view.decision import Decision, Input
+from tankq.env.view.drawing import with_minus_sign
 from tankq.env.view.update import Term
 
 
@@ -16,6 +17,7 @@ def decision_of(policy: Policy, observation: Array, action: int, values: Array) 
 
 
 def terms_of(agent: Agent, update: Update) -> list[Term]:
+    """The update as a sum that can be checked line by line."""
     settings = agent.settings
     reward = settings.reward_scale * update.reward
     scaled = "" if settings.reward_scale == 1 else f", times {settings.reward_scale:g}"
@@ -26,16 +28,12 @@ def terms_of(agent: Agent, update: Update) -> list[Term]:
         else f"what lies ahead, with γ = {settings.gamma:g}"
     )
     cause = "this and the replay" if settings.replay else "the update"
+    change = with_minus_sign(f"{update.q_after - update.q_before:+z.3g}")
     return [
         Term("r", f"the reward{scaled}", reward),
         Term(f"+ γ {future}", ahead, update.target - reward),
         Term("target", "what Q(s, a) is moved towards", update.target, result=True),
         Term("− Q(s, a)", "its value before the update", update.q_before),
         Term("TD error", "the surprise", update.td_error, result=True),
-        Term(
-            "Q(s, a) after",
-            f"{cause} changed it by {update.q_after - update.q_before:+z.3g}".replace("-", "−"),
-            update.q_after,
-            result=True,
-        ),
+        Term("Q(s, a) after", f"{cause} changed it by {change}", update.q_after, result=True),
     ]

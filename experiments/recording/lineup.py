@@ -11,7 +11,7 @@ from tankq.env.view.keyboard import Human
 from tankq.experiments import players
 from tankq.experiments.recording.scenes import Scenes, battle_scenes, episode_scenes, strongest_first
 
-USUAL_OPPONENT = "surfer"
+DEFAULT_OPPONENT = "surfer"
 
 
 class Lineup(NamedTuple):
@@ -38,30 +38,31 @@ def line_up(
     design: str = "",
     robots: Path | None = None,
 ) -> Lineup:
-    """What is not given is as the last of the named runs was trained."""
+    """The opponents and the arena default to those that the last run in `names` was trained with."""
     human, robot = Human(), players.named_design(design or "tactical")
     found = [human if _is_human(name) else players.find_player(name, robot, robots) for name in names]
     if design and not any(getattr(player, "robot", None) is robot for player in found):
         raise TankqError(f"--design is for random and fixed:N, and {names[0]} has its own: leave it out.")
     runs = {name: run for name in names if not _is_human(name) and (run := players.run_of(name))}
-    lead = next(reversed(runs), "")
-    config = runs[lead].config() if lead else None
+    last_run = next(reversed(runs), "")
+    config = runs[last_run].config() if last_run else None
 
-    is_wrapped = config is not None and not config.is_battle
-    if not (opponent_names or arena) and (is_wrapped or any(map(_needs_own_env, found))):
+    is_other_env = config is not None and not config.is_battle
+    if not (opponent_names or arena) and (is_other_env or any(map(_needs_own_env, found))):
         if not all(isinstance(player, Policy) for player in found):
             raise TankqError("A run from another env can only be shown beside another run: give two runs.")
         return Lineup(found, [], {})
 
     opponents: list[Player] = []
-    for name in opponent_names or (() if lead else (USUAL_OPPONENT,)):
-        opponents += [human] if _is_human(name) else players.find_players([name], robots=robots)
     if config and not opponent_names:
         robots = robots or (Path(config.robots) if config.robots else None)
-        opponents = strongest_first(players.find_players(players.usual_opponents(lead), robots=robots))
+        opponents = strongest_first(players.find_players(players.usual_opponents(last_run), robots=robots))
+    else:
+        for name in opponent_names or [DEFAULT_OPPONENT]:
+            opponents += [human] if _is_human(name) else players.find_players([name], robots=robots)
     if human in (*found, *opponents) and (len(found) > 1 or (human in found and human in opponents)):
         raise TankqError(
-            "There are keys for only one human on one field: give the other seat another player."
+            "There are keys for only one human on one field: make the other tank another player."
         )
     return Lineup(found, opponents, (config.arena if config else {}) | dict(arena))
 

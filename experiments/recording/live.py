@@ -13,20 +13,21 @@ from collections.abc import Callable, Iterator
 import pygame
 
 from tankq.env.gym_env import TankBattle
+from tankq.env.view.drawing import new_canvas
 from tankq.env.view.field import Field
-from tankq.env.view.pen import new_canvas
-from tankq.env.view.update import PICTURE_SIZE, draw_update
+from tankq.env.view.update import FIELD_IMAGE_SIZE, draw_update
 from tankq.experiments.players import player_name
-from tankq.experiments.recording.channel import Channel, News, Request
+from tankq.experiments.recording.channel import Channel, Progress, Request
 from tankq.experiments.recording.decisions import decision_of, terms_of
 from tankq.experiments.recording.live_curve import live_curve
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.training.loop import Training
 
-ANSWER_SECONDS, CLOSING_SECONDS = 0.1, 5
+ANSWER_SECONDS = 0.1  # the longest that a request waits
+CLOSING_SECONDS = 5  # given to the window's process before it is killed
 
 
-class Host:
+class WindowServer:
     """Answers a window's requests."""
 
     def __init__(self, training: Training, run: Run, channel: Channel, stopping: Callable[[], bool]) -> None:
@@ -41,28 +42,30 @@ class Host:
                 self.paused = request is Request.PAUSE
             elif request:
                 update = self._step() if request is Request.STEP and not self.training.finished else b""
-                self.channel.send(self._news(update))
+                self.channel.send(self._progress(update))
             elif not self.paused:
                 return
 
-    def _news(self, update: bytes) -> News:
+    def _progress(self, update: bytes) -> Progress:
         training = self.training
-        steps, limited = training.agent.steps, training.config.rounds
-        last_step = 10 ** max(len(str(steps)), 4) if limited else training.config.steps
+        steps, last_step = training.agent.steps, training.config.steps
+        if training.config.rounds:  # the last step is not known, so the axis grows by powers of ten
+            last_step = 10 ** max(len(str(steps)), 4)
         curve = live_curve(training.rows, training.baselines or {}, steps, last_step)
-        return News(training.agent.frozen(), curve, update)
+        return Progress(training.agent.frozen(), curve, update)
 
     def _step(self) -> bytes:
+        """Trains for one step, and returns the image of its update."""
         agent = self.training.agent
         with agent.recording() as updates:
             self.training.advance(self.run, 1)
         (update,) = updates
-        picture = None
+        image = None
         if agent.env and isinstance(battle := agent.env.unwrapped, TankBattle):
-            picture = new_canvas(PICTURE_SIZE)
-            Field(battle.match, picture).draw()
+            image = new_canvas(FIELD_IMAGE_SIZE)
+            Field(battle.match, image).draw()
         decision = decision_of(agent, update.observation, update.action, update.values_before)
-        slide = draw_update(decision, update.explored, terms_of(agent, update), agent.steps, picture)
+        slide = draw_update(decision, update.explored, terms_of(agent, update), agent.steps, image)
         return pygame.image.tobytes(slide, "RGB")
 
 
@@ -86,10 +89,10 @@ def watching(
     channel.send((player_name(run.folder), paused))
     training.chunk_seconds = ANSWER_SECONDS
     try:
-        yield Host(training, run, channel, stopping).answer
+        yield WindowServer(training, run, channel, stopping).answer
     finally:
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-            process.stdin.close()  # on which it closes its window and any JVM
+            process.stdin.close()  # this tells it to close its window and any JVM
             process.wait(CLOSING_SECONDS)
         process.kill()
         process.wait()

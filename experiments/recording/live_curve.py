@@ -3,57 +3,45 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from matplotlib.ticker import EngFormatter
+
 from tankq.env.view.chart import Chart
-from tankq.env.view.pen import number
+from tankq.env.view.drawing import format_number
+from tankq.experiments.plots.panels import BASELINES, PANELS, baseline_key
 
 HEIGHT = 250
 LINEAR_STEPS = 300  # the axis is logarithmic from about here on
 # The curve is of the first of these that has been measured.
-TITLES = {
-    "eval_score_share": "Score share in greedy play",
-    "eval_return": "Return in greedy play",
-    "win_rate": "Rounds won while training",
-    "return": "Return while training",
-}
-TICKS = {
-    0: "0",
-    10**3: "1k",
-    10**4: "10k",
-    10**5: "100k",
-    10**6: "1M",
-    10**7: "10M",
-    10**8: "100M",
-    10**9: "1G",
-}
+COLUMNS = "eval_score_share", "eval_return", "win_rate", "return"
+TICKS = {0: "0"} | {10**power: EngFormatter(sep="")(10**power) for power in range(3, 10)}
 
 
 def live_curve(
     rows: Sequence[Mapping[str, float]], baselines: Mapping[str, float], step: int, last_step: int
 ) -> Chart:
-    for column in TITLES:
+    for column in COLUMNS:
         if points := [(row["step"], row[column]) for row in rows if math.isfinite(row.get(column, math.nan))]:
             break
     else:
         return Chart("Nothing is measured yet", "", [], height=HEIGHT)
-    names = {"random": "random", "best_fixed": "best fixed action"}
-    keys = {f"{kind}_{column.removeprefix('eval_')}": name for kind, name in names.items()}
+    keys = {baseline_key(kind, column): name for kind, (name, _) in BASELINES.items()}
     levels = {name: baselines[key] for key, name in keys.items() if key in baselines}
     values = [*(value for _, value in points), *levels.values()]
-    is_share = "return" not in column
+    is_share = PANELS[column].y_scale == "share"
     low, high = (0.0, 1.0) if is_share else (min(values), max(values))
 
-    def across(at: float) -> float:
+    def to_x(at: float) -> float:
         return math.log1p(at / LINEAR_STEPS) / math.log1p(last_step / LINEAR_STEPS)
 
-    def up(value: float) -> float:
+    def to_y(value: float) -> float:
         return (value - low) / (high - low or 1)
 
     return Chart(
-        TITLES[column],
-        f"{points[-1][1]:.0%}" if is_share else number(points[-1][1], max(-low, high)),
-        [(across(at), up(value)) for at, value in points],
-        [(up(level), name) for name, level in levels.items()],
-        [(across(at), label) for at, label in TICKS.items() if at <= last_step],
+        PANELS[column].title,
+        f"{points[-1][1]:.0%}" if is_share else format_number(points[-1][1], max(-low, high)),
+        [(to_x(at), to_y(value)) for at, value in points],
+        [(to_y(level), name) for name, level in levels.items()],
+        [(to_x(at), label) for at, label in TICKS.items() if at <= last_step],
         HEIGHT,
-        across(step),
+        to_x(step),
     )

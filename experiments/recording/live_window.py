@@ -15,8 +15,9 @@ from tankq.env.view.scene import SIZE, Scene
 from tankq.experiments.recording.channel import Channel, Request
 from tankq.experiments.recording.lineup import line_up
 
-NEWS_SECONDS, NEWS_BYTES_A_SECOND = 0.25, 20e6  # a huge table is asked for less often
-KEYS = HELP | {"P": "pause", "S": "one update", "Esc": "close"}
+REFRESH_SECONDS = 0.25  # between requests for the newest weights
+MAX_BYTES_A_SECOND = 20e6  # so that a huge table is asked for less often
+KEYS = HELP | {"S": "one update", "Esc": "close"}
 
 
 class LivePlayback(Playback):
@@ -28,15 +29,15 @@ class LivePlayback(Playback):
         self._curve: Chart | None = None
         self._update: pygame.Surface | None = None
         self._trainer_paused = True
-        self._next_news = 0.0
+        self._next_request = 0.0
 
     def draw(self, scene: Scene) -> pygame.Surface:
         self._listen()
-        if self._curve:  # the agent has been seen as it begins
+        if self._curve:  # training starts only once the window has shown the agent as it begins
             self._tell_trainer()
-        if time.monotonic() > self._next_news:
-            self.channel.send(Request.NEWS)
-            self._next_news = float("inf")
+        if time.monotonic() > self._next_request:
+            self.channel.send(Request.PROGRESS)
+            self._next_request = float("inf")  # until the answer comes
         scene.chart = self._curve
         return self._update or super().draw(scene)
 
@@ -48,13 +49,13 @@ class LivePlayback(Playback):
         return [(KEYS, "paused" if self.paused else "training")]
 
     def _listen(self) -> None:
-        while news := self.channel.receive():
-            self.policy.copy_weights_from(news.policy)
-            self._curve = news.curve
-            if news.update:
-                self._update = pygame.image.frombytes(news.update, SIZE, "RGB")
+        while progress := self.channel.receive():
+            self.policy.copy_weights_from(progress.policy)
+            self._curve = progress.curve
+            if progress.update:
+                self._update = pygame.image.frombytes(progress.update, SIZE, "RGB")
             size = sum(array.nbytes for array in self.policy.weights.values())
-            self._next_news = time.monotonic() + max(NEWS_SECONDS, size / NEWS_BYTES_A_SECOND)
+            self._next_request = time.monotonic() + max(REFRESH_SECONDS, size / MAX_BYTES_A_SECOND)
         if not self.paused:
             self._update = None
         self.window.closed |= self.channel.closed
@@ -69,9 +70,9 @@ def main() -> None:
     # The channel takes the standard streams for itself, so that what a robot prints cannot get into it.
     channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
-    if not (opening := channel.receive(None)):
+    if not (first_message := channel.receive(None)):
         return
-    name, paused = opening
+    name, paused = first_message
     try:
         lineup = line_up([name])
         lineup.players[0] = lineup.players[0].frozen()

@@ -22,7 +22,7 @@ from tankq.experiments.recording.scenes import battle_scenes
 from tankq.experiments.recording.video import write_gif, write_mp4
 
 MAX_RECORDED_ROUNDS = 1000
-SECONDS_TO_DOUBLE = 4
+SECONDS_TO_DOUBLE = 4  # the speed of a recording that speeds up
 FORMATS = {".gif": (write_gif, 20), ".mp4": (write_mp4, 60)}  # and their frames a second
 
 
@@ -57,9 +57,9 @@ def _check_destination(path: Path) -> None:
 
 
 def record(
-    scenes: Iterable[Scene], path: Path, overlay: bool, report: Callable[[str], None], hurry: bool = False
+    scenes: Iterable[Scene], path: Path, overlay: bool, report: Callable[[str], None], speed_up: bool = False
 ) -> None:
-    """The file appears only once it is complete. To `hurry` is to play faster and faster until a result."""
+    """The file appears only once it is complete. With `speed_up`, a round plays faster and faster."""
     _check_destination(path)
     write, rate = FORMATS[path.suffix.lower()]
 
@@ -67,11 +67,11 @@ def record(
         for scene in scenes:
             due, speed = 1.0, 1.0
             while not scene.over:
-                speed *= 2 ** (1 / (rate * SECONDS_TO_DOUBLE)) if hurry else 1
+                speed *= 2 ** (1 / (rate * SECONDS_TO_DOUBLE)) if speed_up else 1
                 ticks, due = divmod(due + (1 if scene.decided else speed) * scene.rate / rate, 1)
                 for _ in range(int(ticks)):
                     scene.tick()
-                yield np.asarray(scene.draw(overlay).get_view("2")).T.copy()
+                yield np.asarray(scene.draw(overlay).get_view("2")).T.copy()  # rows of 0xRRGGBB pixels
             report(scene.summary)
 
     with tempfile.TemporaryDirectory(prefix=".recording-", dir=path.parent) as folder:
@@ -81,7 +81,7 @@ def record(
 
 
 @dataclass(frozen=True)
-class Replay:
+class InlineGif:
     """A recorded battle, which a notebook plays when it is the value of a cell."""
 
     rounds: list[str]
@@ -99,8 +99,10 @@ def show_battle(
     seed: int = 0,
     *,
     overlay: bool = False,
-) -> Replay:
+) -> InlineGif:
     """A battle to show inline in a notebook. Give players, such as an `Agent`, or their names."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "battle.gif")
-        return Replay(record_battle(player, opponent, path, rounds, seed, overlay=overlay), path.read_bytes())
+        return InlineGif(
+            record_battle(player, opponent, path, rounds, seed, overlay=overlay), path.read_bytes()
+        )

@@ -24,9 +24,9 @@ def battle_scenes(
     seed: int,
     **match_options: Any,
 ) -> Scenes:
-    """So many rounds, or endless ones, of one player or of two side by side.
+    """Rounds of one player, or of two side by side. If `rounds` is None, they never end.
 
-    The opponents take turns, each in the battle that `eval` plays.
+    The opponents take turns, each in the same battle that `eval` plays with this seed.
     """
     pairings: dict[int, list[tuple[Match, Standing]]] = {}
     with contextlib.ExitStack() as stack:
@@ -44,25 +44,26 @@ def battle_scenes(
 
 
 def episode_scenes(policies: Sequence[Policy], episodes: int | None, seed: int) -> Scenes:
-    """The same for saved agents of another env, each in its own."""
+    """Episodes of one or two saved agents, each in the env that it was trained on."""
     with contextlib.ExitStack() as stack:
         envs = [stack.enter_context(_drawing_env(policy.name)) for policy in policies]
         for number, title in enumerate(_titles("Episode", episodes)):
-            pairs, start = zip(policies, envs, strict=True), (seed + number) % 2**32
-            yield _together([EpisodeScene(*pair, title, start, len(envs) > 1) for pair in pairs])
+            episode_seed, half = (seed + number) % 2**32, len(envs) > 1
+            pairs = zip(policies, envs, strict=True)
+            yield _together([EpisodeScene(policy, env, title, episode_seed, half) for policy, env in pairs])
 
 
 def _drawing_env(name: str) -> Env:
-    """With the render mode `rgb_array`, if it has that."""
+    """A run's env, in the render mode `rgb_array` if it has that."""
     with open_env(name) as env:
         draws = "rgb_array" in env.metadata.get("render_modes", ())
     return open_env(name, **{"render_mode": "rgb_array"} if draws else {})
 
 
 def strongest_first(opponents: Sequence[Player]) -> list[Player]:
-    """By the ladder of rivals. The others follow as they came."""
-    rungs = {name: rung for rung, name in enumerate((*GROUPS["rivals"], "challengers", "master"))}
-    return sorted(opponents, key=lambda player: -rungs.get(name_of(player), -1))
+    """The built-in rivals in order of strength, and then the others in the order given."""
+    strengths = {name: strength for strength, name in enumerate((*GROUPS["rivals"], "challengers", "master"))}
+    return sorted(opponents, key=lambda player: -strengths.get(name_of(player), -1))
 
 
 def _together(scenes: Sequence[PlayerScene]) -> Scene:

@@ -20,7 +20,7 @@ def write_gif(path: Path, frames: Iterator[Array], rate: int) -> None:
     first = next(frames)
     colours = Image.new("P", (1, 1))
     colours.putpalette(channels := bytes(itertools.chain(*_palette_for(first))))
-    shown = ~first
+    shown = ~first  # differs everywhere, so that the first frame is stored whole
     with path.open("wb") as file:
         screen = Image.new("P", first.shape[::-1])
         screen.putpalette(channels.ljust(3 * 256, b"\0"))
@@ -45,7 +45,7 @@ def write_gif(path: Path, frames: Iterator[Array], rate: int) -> None:
 
 
 def _palette_for(frame: Array) -> list[Colour]:
-    """The room that tankq's own colours leave goes to the frame's commonest, as another env draws its own."""
+    """tankq's own colours, and in the room that is left the frame's commonest, for other envs' drawings."""
     pixels, counts = np.unique(frame[::2, ::2], return_counts=True)
     commonest = pixels[np.argsort(-counts)[:UNCHANGED]].tolist()
     found = [(pixel >> 16 & 255, pixel >> 8 & 255, pixel & 255) for pixel in commonest]

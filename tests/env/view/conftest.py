@@ -1,6 +1,6 @@
 import pytest
 
-from tankq.env.view import window
+from tankq.env.view import drawing, window
 
 
 @pytest.fixture(autouse=True)
@@ -14,9 +14,7 @@ def unseen_and_unpaced(monkeypatch):
 @pytest.fixture
 def written(monkeypatch):
     """Every line of text that is drawn from now on, as it appears."""
-    from tankq.env.view import pen
-
-    lines, load = [], pen._font
+    lines, load = [], drawing._font
 
     class Font:
         def __init__(self, *style):
@@ -28,6 +26,6 @@ def written(monkeypatch):
             return self.font.render(words, *look)
 
     Font.cache_clear = load.cache_clear
-    monkeypatch.setattr(pen, "_font", Font)
-    monkeypatch.setattr(pen, "lettering", pen.lettering.__wrapped__)
+    monkeypatch.setattr(drawing, "_font", Font)
+    monkeypatch.setattr(drawing, "render_text", drawing.render_text.__wrapped__)
     return lines

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tankq.env.view import colours
 from tankq.env.view.decision import Decision, Input
+from tankq.env.view.drawing import new_canvas
 from tankq.env.view.panel import MAX_OPTIONS, draw_panel, option_columns
-from tankq.env.view.pen import new_canvas
 
 
 def decision_of(shape, inputs=(), action=None):
@@ -18,7 +18,7 @@ def decision_of(shape, inputs=(), action=None):
 
 
 def draw(decision):
-    draw_panel(new_canvas((480, 680)), decision, "", colours.TEXT, None, inputs=True)
+    draw_panel(new_canvas((480, 680)), decision, "", colours.TEXT, None)
 
 
 def test_an_option_is_worth_its_best_action():

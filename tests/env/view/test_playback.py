@@ -10,12 +10,12 @@ from tankq.env.players import built_in
 from tankq.env.robot.assembly import ACTION_SETS
 from tankq.env.view import colours, window
 from tankq.env.view.battle_scene import BattleScene
+from tankq.env.view.decision import decision_of
 from tankq.env.view.keyboard import Human
 from tankq.env.view.marks import Arc, Path
 from tankq.env.view.playback import Playback
 from tankq.env.view.scene import HEADER_HEIGHT
 from tankq.env.view.scoreboard import Standing
-from tankq.env.view.seat import decision_of
 from tankq.env.view.senses import marks_of
 from tankq.env.view.window import pygame
 
@@ -168,5 +168,5 @@ def test_a_robot_says_what_to_draw(written):
         scene_of(replace(circler, robot=replace(circler.robot, marks=marks)), "walls", 1), overlay=True
     )
     assert {"my wave", "my plan"} <= set(written)
-    assert tuple(frame[448, HEADER_HEIGHT + 212]) == colours.SAFE
-    assert abs(frame[100, HEADER_HEIGHT + 500].astype(int) - colours.THREAT).max() < 8
+    assert tuple(frame[448, HEADER_HEIGHT + 212]) == colours.GREEN
+    assert abs(frame[100, HEADER_HEIGHT + 500].astype(int) - colours.RED).max() < 8

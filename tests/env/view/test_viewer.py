@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 from tankq.core.errors import TankqError
 from tankq.env.view import colours, window
-from tankq.env.view.field import FINALE_TICKS, Field
+from tankq.env.view.field import END_TICKS, Field
 from tankq.env.view.window import pygame
 
 
@@ -84,7 +84,7 @@ def test_a_window_shows_every_tick_and_the_explosion(monkeypatch):
         env.reset(seed=0)
         while not (result := env.step(0))[2]:
             pass
-    assert len(shown) == 1 + result[4]["ticks"] + FINALE_TICKS // 2
+    assert len(shown) == 1 + result[4]["ticks"] + END_TICKS // 2
 
 
 def test_the_battle_goes_on_after_its_window_is_closed():
@@ -119,15 +119,15 @@ def test_a_silent_fallback_to_no_display_is_refused(monkeypatch):
 
 
 def test_steps_for_which_no_frame_is_asked_draw_nothing(monkeypatch):
-    noticed = []
-    monkeypatch.setattr(Field, "notice", lambda field: noticed.append(field.now))
+    updated = []
+    monkeypatch.setattr(Field, "update", lambda field: updated.append(field.now))
     with make("rgb_array") as env:
         env.reset(seed=0)
         for step in range(10):
             env.step(0)
             if step == 4:
                 env.render()
-    assert noticed == [21, 22, 23, 24]
+    assert updated == [21, 22, 23, 24]
 
 
 @pytest.mark.parametrize("field", [(400, 400), (5000, 5000), (400, 3000)])

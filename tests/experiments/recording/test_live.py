@@ -11,7 +11,7 @@ from tankq.agent import Agent
 from tankq.env.players import built_in
 from tankq.env.view import window
 from tankq.experiments.recording import live
-from tankq.experiments.recording.channel import Channel, News, Request
+from tankq.experiments.recording.channel import Channel, Progress, Request
 from tankq.experiments.recording.decisions import terms_of
 from tankq.experiments.recording.live_curve import live_curve
 from tankq.experiments.recording.live_window import LivePlayback
@@ -45,13 +45,13 @@ def outcome(folder):
 @pytest.mark.parametrize("settings", [SHORT, {"env": "CartPole-v1", "steps": 1500, "eval_rounds": 1}])
 def test_pausing_and_stepping_change_nothing(settings, cli):
     step, pause, resume = Request.STEP, Request.PAUSE, Request.RESUME
-    channel = Scripted([Request.NEWS, None, step, step, resume, None, pause, None, step, resume, None])
+    channel = Scripted([Request.PROGRESS, None, step, step, resume, None, pause, None, step, resume, None])
     for name, window_channel in (("plain", Scripted([])), ("watched", channel)):
         with Training(configure(settings)) as training, (run := Run(Path(name))).locked():
-            host = live.Host(training, run, window_channel, stopping=lambda: False)
-            training.train(run, lambda host=host: host.answer() or True)
-    assert [news.policy.experience for news in channel.sent] == [0, 1, 2, 103]
-    assert [bool(news.update) for news in channel.sent] == [False, True, True, True]
+            server = live.WindowServer(training, run, window_channel, stopping=lambda: False)
+            training.train(run, lambda server=server: server.answer() or True)
+    assert [progress.policy.experience for progress in channel.sent] == [0, 1, 2, 103]
+    assert [bool(progress.update) for progress in channel.sent] == [False, True, True, True]
     assert outcome("watched") == outcome("plain")
 
 
@@ -85,11 +85,11 @@ def test_the_window_takes_new_weights_and_its_keys_drive_the_trainer(monkeypatch
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     agent = Agent(gymnasium.make("tankq.env:TankBattle-v0", design="simple"))
     policy = agent.frozen()
-    channel = Scripted([None, News(agent.learn(50), live_curve([], {}, 50, 100), b""), *[None] * 5])
+    channel = Scripted([None, Progress(agent.learn(50), live_curve([], {}, 50, 100), b""), *[None] * 5])
     playback, keys = LivePlayback(policy, channel, paused=False), iter([[], [], [pygame.K_s], [pygame.K_p]])
     playback.window.show = lambda _: next(keys, [])
     playback.play_all(battle_scenes([policy], built_in("rammer"), None, 0), print)
-    orders = [request for request in channel.sent if request is not Request.NEWS]
+    orders = [request for request in channel.sent if request is not Request.PROGRESS]
     assert orders == [Request.RESUME, Request.PAUSE, Request.STEP, Request.RESUME]
     assert all(np.array_equal(policy.weights[name], array) for name, array in agent.weights.items())
 
@@ -113,5 +113,9 @@ def test_the_update_on_show_adds_up(algorithm):
 def test_the_curve_is_of_greedy_play_if_that_was_measured():
     rows = [{"step": 0, "eval_score_share": 0.25}, {"step": 1000, "eval_score_share": 0.75, "return": 3}]
     curve = live_curve(rows, {"random_score_share": 0.3, "random_return": -2}, 1000, 1000)
-    assert (curve.points, curve.levels, curve.reading) == ([(0, 0.25), (1, 0.75)], [(0.3, "random")], "75%")
+    assert (curve.points, curve.levels, curve.reading) == (
+        [(0, 0.25), (1, 0.75)],
+        [(0.3, "random actions")],
+        "75%",
+    )
     assert live_curve([{"step": 1000, "return": 3}], {"random_return": -2}, 1000, 1000).points == [(1, 1)]

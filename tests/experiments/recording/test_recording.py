@@ -19,15 +19,15 @@ QUICK = "rammer", "sittingduck"
 def test_a_gif_plays_back_its_frames(tmp_path):
     assert len(palette()) <= UNCHANGED
     colours, generator = np.array(palette()), np.random.default_rng(0)
-    pictures = [colours[generator.integers(len(colours), size=(30, 40))]]
+    images = [colours[generator.integers(len(colours), size=(30, 40))]]
     for left in (3, 20, 20):  # the last frame changes nothing
-        pictures.append(pictures[-1].copy())
-        pictures[-1][5:9, left : left + 7 : 2] = colours[7]
-    write_gif(tmp_path / "a.gif", iter([(p @ [1 << 16, 1 << 8, 1]).astype(np.uint32) for p in pictures]), 20)
+        images.append(images[-1].copy())
+        images[-1][5:9, left : left + 7 : 2] = colours[7]
+    write_gif(tmp_path / "a.gif", iter([(p @ [1 << 16, 1 << 8, 1]).astype(np.uint32) for p in images]), 20)
     with Image.open(tmp_path / "a.gif") as gif:
         assert (gif.info["loop"], gif.info["duration"]) == (0, 50)
         played = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)]
-    assert np.abs(np.array(played) - pictures).max() <= 8
+    assert np.abs(np.array(played) - images).max() <= 8
 
 
 def test_a_longer_gif_takes_no_more_memory(tmp_path):
