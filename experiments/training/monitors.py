@@ -15,7 +15,7 @@ from tankq.env.gym_env import TankBattle
 from tankq.env.players import GROUPS, Opponent, Player, Script, built_in, mix, name_of
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.baselines import score_baselines
-from tankq.experiments.evaluation.battles import MONITOR_SERIES, play, sample, weighted_means
+from tankq.experiments.evaluation.battles import MONITOR_SERIES, is_varied, play, sample, weighted_means
 from tankq.experiments.evaluation.episodes import Episode, battle_tally, episodes
 from tankq.experiments.evaluation.result_cache import cached
 from tankq.experiments.players.envs import Env, restore_wrappers, wrapper_state
@@ -26,6 +26,8 @@ from tankq.experiments.training.schedule import REPORTS
 
 # The steps of evaluation for each step of training. With these, it takes about a fifth of a run.
 BATTLE_BUDGET, EPISODE_BUDGET, PROBE_BUDGET = 0.21, 0.1, 0.01
+REPLAY_FACTOR = 1.3  # with replay a step of training takes longer, and so pays for more evaluation
+VARIED_WEIGHT = 2  # an opponent that is another robot in each battle needs this many times the rounds
 LAST_ROW_WEIGHT = 4  # the last row is the run's result, and gets the budget of this many others
 MIN_ROUNDS, MAX_ROUNDS = 6, 2100  # for a row; the most give its figures to a fraction of a point
 STEADY_ROUNDS = 12  # against each opponent; with fewer for each row, only every second row is evaluated
@@ -51,6 +53,9 @@ class BattleMonitor:
     def __init__(self, config: Config, opponents: Sequence[Opponent], env: TankBattle) -> None:
         self.config, self.opponents, self.env = config, opponents, env
         self.curves = _members_by_curve(opponents)
+        self.weights = {
+            label: VARIED_WEIGHT if is_varied(members[0][0]) else 1 for label, members in self.curves.items()
+        }
         self.rounds = self.last_rounds = config.eval_rounds
         self.reports: Sequence[int] = REPORTS
         self.probe_steps = 0.0
@@ -60,13 +65,14 @@ class BattleMonitor:
     def _spend_budget(self) -> None:
         """Choose which reports to evaluate, and on how many rounds."""
         config, round_steps = self.config, math.ceil(self._round_ticks() / self.env.design.ticks)
-        affordable = BATTLE_BUDGET * steps_per_row(config, round_steps) / round_steps
-        if affordable < STEADY_ROUNDS * len(self.curves) and not config.report_every:
+        budget = BATTLE_BUDGET * (REPLAY_FACTOR if config.replay else 1)
+        affordable = budget * steps_per_row(config, round_steps) / round_steps
+        if affordable < STEADY_ROUNDS * sum(self.weights.values()) and not config.report_every:
             self.reports = REPORTS[::2]
         steps = steps_per_row(config, round_steps, self.reports)
         self.probe_steps = PROBE_BUDGET * steps
         self.rounds, self.last_rounds = (
-            min(max(round(weight * BATTLE_BUDGET * steps / round_steps), MIN_ROUNDS), MAX_ROUNDS)
+            min(max(round(weight * budget * steps / round_steps), MIN_ROUNDS), MAX_ROUNDS)
             for weight in (1, LAST_ROW_WEIGHT)
         )
         if self.env.match.has_java and not config.report_every:
@@ -113,14 +119,14 @@ class BattleMonitor:
         )
 
     def _play(self, player: Player, rounds: int) -> Row:
-        """The curves share the rounds equally. Overall, each counts by its share of the mix."""
+        """The curves share the rounds by their `weights`. Overall, each counts by its share of the mix."""
         row: Row = {"rounds": 0}
         overall, options = [], self.config.match_options
         if robocode := self.env.match.robocode:  # one Java process serves the probes and these rounds
             robocode.end_battle()
             options = options | {"driver": robocode.driver}
         for label, members in self.curves.items():
-            each = max(rounds // (len(self.curves) * len(members)), 1)
+            each = max(rounds * self.weights[label] // (sum(self.weights.values()) * len(members)), 1)
             results = [
                 (share, sample(player, member, each, MONITOR_SERIES, **options).means())
                 for member, share in members
