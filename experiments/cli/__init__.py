@@ -56,7 +56,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(command: str = "--help", *arguments: str) -> None:
-    if command in ("-h", "--help", "help"):
+    if command == "help" and arguments:
+        _run(arguments[0], "--help")
+    elif command in ("-h", "--help", "help"):
         lines = (f"  {name:8}{purpose}" for name, purpose in COMMANDS.items())
         print("usage: tankq COMMAND [--help]\n\nTrain a robot tank by Q-learning.\n", *lines, sep="\n")
     elif command == "--version":

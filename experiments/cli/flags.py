@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 import tyro
 
 from tankq.core.errors import TankqError
-from tankq.experiments.runs.names import expand_home, split_names
+from tankq.experiments.runs.names import expand_home, parse_count, split_names
 
 Flags = TypeVar("Flags")
 LISTS_OF_NAMES = ("opponent", "against", "features")
@@ -48,9 +48,10 @@ def split_size(text: str) -> list[str]:
 
 
 def _unboxed(complaint: str) -> str:
-    """The cause in tyro's error message, without its title, frame, colours and last line."""
+    """The cause in tyro's error message, without its title, frame, colours and help."""
     lines = (re.sub(r"\x1b\[[\d;]*m|[─-╿]|-{3,}", "", line).strip() for line in complaint.splitlines()[1:])
-    return " ".join(filter(None, lines)).partition("For full helptext")[0].strip().rstrip(".")
+    cause = re.split("For full helptext|Argument helptext|Got errors", " ".join(filter(None, lines)))[0]
+    return cause.strip().rstrip(".")
 
 
 def _plain_arguments(flags: type, arguments: list[str]) -> list[str]:
@@ -83,8 +84,8 @@ def _plain_values(name: str, kind: object, value: str) -> list[str]:
     if get_origin(kind) is Literal:
         choices = {choice.replace("_", "-"): choice for choice in map(str, get_args(kind))}
         return [choices.get(value.lower().replace("_", "-"), value)]
-    if kind in (int, int | None) and re.fullmatch(r"\d{1,9}(\.\d+)?[eE]\d\d?", value):  # as in 1e6
-        return [str(int(float(value))) if float(value).is_integer() else value]
+    if kind in (int, int | None) and (count := parse_count(value)) is not None and count.is_integer():
+        return [str(int(count))]
     if name == "field":
         return split_size(value)
     return split_names(value) if name in LISTS_OF_NAMES else [expand_home(value)]

@@ -12,7 +12,7 @@ from tankq.experiments.cli.flags import flag_name, parse, split_size
 from tankq.experiments.cli.worker_flags import WorkerFlags
 from tankq.experiments.course.settings import FitSettings, XorSettings
 from tankq.experiments.runs.config import Config
-from tankq.experiments.runs.names import expand_home, split_names
+from tankq.experiments.runs.names import expand_home, parse_count, split_names
 from tankq.experiments.sweeps.plan import Sweep
 
 DEFAULTS: dict[str, Any] = {"preset": "", "table": ""} | {
@@ -80,6 +80,8 @@ def _value(name: str, text: str) -> Any:
             return [int(side) if side.isdecimal() else side for side in split_size(text)]
         case tuple():
             return [text] if name == "env_kwargs" else split_names(text)
+        case int() if (count := parse_count(text)) is not None:
+            return count
         case int() | float():
             with contextlib.suppress(ValueError):
                 return float(text)

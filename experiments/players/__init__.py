@@ -40,6 +40,8 @@ def find_opponent(name: str, copy: Path | None = None) -> Opponent:
         return load_agent(name, copy)
     if path.name != name or name.endswith(".npz"):
         raise TankqError(f"There is no run at {path}: check the path.")
+    if Path("runs", path).is_dir():
+        raise TankqError(f"There is no run at {path}: did you mean {Path('runs', name)}?")
     raise unknown_name("player or run", name, (*NAMES, "champion"))
 
 

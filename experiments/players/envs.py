@@ -37,7 +37,7 @@ def make_env(name: str, **arguments: Any) -> Env:
             if arguments
             else "Give an installed env's id, such as CartPole-v1."
         )
-        raise TankqError(f"Cannot make the env {name}: {str(error).rstrip('.')}. {remedy}") from error
+        raise TankqError(f"Cannot make the env {name}: {str(error).rstrip('.?')}. {remedy}") from error
     with contextlib.ExitStack() as unless_usable:
         unless_usable.enter_context(env)
         Problem.of(env)

@@ -14,7 +14,7 @@ from typing import Any, Literal
 import tomli_w
 
 from tankq.agent.migration import settings_from_format_1
-from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, within
+from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, preset_settings, within
 from tankq.core.errors import TankqError
 
 MAX_FILE_BYTES = 1_000_000
@@ -71,11 +71,13 @@ class Task:
     reward_taken: float | None = within(None, -1000, 1000)
     """The penalty for each 10 of damage suffered."""
     reward_result: float | None = within(None, -1000, 1000)
-    """The reward for a win, and the penalty for a loss."""
+    """The reward for a win, and the penalty for a loss. With `duel`, the default design, it pays for the
+    estimated chance of winning and not for the real outcome, unless --reward-luck is raised."""
     reward_own: float | None = within(None, -1000, 1000)
     """The weight of a design's own reward function."""
     reward_luck: float | None = within(None, -1000, 1000)
-    """With `duel`: the share of a bullet's real outcome, beyond its expected worth, that counts."""
+    """With `duel`: how much real hits and the real outcome count, from 0 (the default: only what was expected
+    of them) to 1 (in full)."""
     report_every: int = within(0, 0, MAX_STEPS)
     """Add a row of metrics at every multiple of this many steps, besides those at 1, 2 and 5 times
     each power of ten. 0 is off."""
@@ -162,18 +164,24 @@ def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise TankqError(f"{path} is over {MAX_FILE_BYTES:,} bytes, too large for a config: check the path.")
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise TankqError(f"{path} is not UTF-8 text: save it again with the encoding UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
+        # Quoting the line shows what an editor may hide, such as a no-break space pasted from a web page.
+        place = re.search(r"at line (\d+)", str(error))
+        line = " in " + repr(text.split("\n")[int(place[1]) - 1][:80]) if place else ""
         raise TankqError(
-            f'{path} is not valid TOML: {error}. Write lines like gamma = 0.9 or rule = "momentum".'
+            f'{path} is not valid TOML: {error}{line}. Write lines like gamma = 0.9 or rule = "momentum".'
         ) from error
 
 
 def checked_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Check some settings and perhaps a `preset`, and give their names and values the standard spelling."""
     presets = [str(value) for name, value in values.items() if name.lower() == "preset"]
+    for preset in presets:
+        preset_settings(preset)  # which refuses an unknown one
     rest = {name: value for name, value in values.items() if name.lower() != "preset"}
     names = {name.lower().replace("-", "_") for name in rest}
     plain = {name: value for name, value in Config().changed(rest).as_dict().items() if name in names}

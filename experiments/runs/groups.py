@@ -114,7 +114,8 @@ def _labels(configs: Sequence[Config]) -> list[str]:
     labels = []
     for config, preset in zip(configs, presets, strict=True):
         names = [name for name in differing if config.is_battle or name not in BATTLE_SETTINGS]
-        heading = {name: getattr(config, name) for name in KINDS if name in names}
+        kind = "design" if config.is_battle else "env"
+        heading = {kind: getattr(config, kind)} if names_kind else {}
         heading |= {"preset": preset} if names_preset else {}
         defaults = vars(_defaults(config, preset)) if names_preset or names_kind else {}
         if defaults and set(names) & set(REWARD_SETTINGS):

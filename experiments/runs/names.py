@@ -2,6 +2,7 @@
 
 import os
 import re
+from decimal import Decimal
 from pathlib import Path
 
 CHAMPION_FILE = Path(__file__).parent.with_name("players") / "champion.npz"
@@ -43,13 +44,21 @@ def with_file(name: str, file: str | Path) -> str:
     return f"{file}{entry[0] if entry else ''}"
 
 
+def parse_count(text: str) -> float | None:
+    """A number written like 50000, 50,000, 5e4 or 50k, or else None."""
+    digits = r"\d{1,3}(?:,\d{3}){1,6}|\d[\d_]{0,19}"
+    match = re.fullmatch(rf"((?:{digits})(?:\.\d+)?(?:e\d\d?)?)([km]?)", text, re.IGNORECASE)
+    if not match:
+        return None
+    unit = {"": 1, "k": 10**3, "m": 10**6}[match[2].lower()]
+    return float(Decimal(re.sub("[_,]", "", match[1])) * unit)
+
+
 def split_step(name: str) -> tuple[str, int | None]:
-    """The RUN and the N of RUN@N, where N is written like 50000, 50,000, 5e4 or 50k."""
-    match = re.fullmatch(r"(.+)@(\d[\d_,]{0,19}(?:\.\d+)?(?:e\d\d?)?)([km]?)", name, re.IGNORECASE)
-    if not match or Path(name).exists():
-        return name, None
-    unit = {"": 1, "k": 10**3, "m": 10**6}[match[3].lower()]
-    return match[1], round(float(re.sub("[_,]", "", match[2])) * unit)
+    """The RUN and the N of RUN@N."""
+    run, _, text = name.rpartition("@")
+    step = parse_count(text)
+    return (name, None) if not run or step is None or Path(name).exists() else (run, round(step))
 
 
 def is_champion(name: str) -> bool:

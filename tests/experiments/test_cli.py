@@ -37,6 +37,7 @@ def test_help_and_configs_need_nothing_heavy_and_no_unicode_console(python):
         ("trian", "did you mean 'train'"),
         ("train --stpes 5", "--stpes"),
         ("train --steps many", "many"),
+        ("train --steps 1,5", "1,5"),
         ("train --steps 0", "steps is 0"),
         ("train --gamma nan", "gamma is nan"),
         ("train --hidden 99999999", "hidden is 99999999"),
@@ -85,6 +86,7 @@ class Flags:
     opponent: tuple[str, ...] = ()
     out: Path | None = None
     layer_norm: bool = True
+    steps: int = 0
 
 
 @pytest.mark.parametrize(
@@ -98,6 +100,18 @@ def test_a_folder_may_have_a_comma_in_its_name(cli):
     Path("gamma=1,hidden=8").mkdir()
     names = ("gamma=1,hidden=8", "gamma=1,hidden=8@10,000", "run@1,000")
     assert parse(Flags, "try", ["--opponent", *names]).opponent == names
+
+
+@pytest.mark.parametrize("typed", ["1100000", "1,100,000", "1_100_000", "1.1e6", "1100k", "1.1M"])
+def test_a_count_is_written_in_any_usual_way(typed):
+    assert parse(Flags, "try", ["--steps", typed]).steps == 1_100_000
+
+
+def test_slips_of_a_new_user_are_pointed_out(cli):
+    assert (
+        "no effect" in cli.train("--momentum", 0.5, "--steps", 1, "--eval-rounds", 0, "--out", "runs/a").err
+    )
+    assert f"did you mean {Path('runs/a')}?" in cli.refuses("eval", "a")
 
 
 def test_a_tilde_that_the_shell_left_is_the_home_folder():

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tankq.core.console import announce_compiling, messages, quoted, results
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse, typed_flags
 from tankq.experiments.runs.config import Config
@@ -52,7 +53,6 @@ def main(arguments: list[str]) -> None:
     if options.out:
         run.require_unused()
 
-    from tankq.core.console import announce_compiling
     from tankq.experiments.cli.progress import sudden_stop
     from tankq.experiments.training.loop import Training
 
@@ -83,7 +83,8 @@ def main(arguments: list[str]) -> None:
 
 def _read_flags(arguments: list[str]) -> tuple[Options, Config]:
     flags = parse(Flags, "train", arguments, default=Flags(**configure({}).as_dict()))
-    given = {name: value for name, value in vars(flags).items() if name in typed_flags(arguments)}
+    typed = typed_flags(arguments)
+    given = {name: value for name, value in vars(flags).items() if name in typed}
     options = Options(
         **{flag.name: given.pop(flag.name, flag.default) for flag in dataclasses.fields(Options)}
     )
@@ -93,7 +94,10 @@ def _read_flags(arguments: list[str]) -> tuple[Options, Config]:
         )
     given |= {"preset": options.preset} if options.preset else {}
     given = file_settings(Path(options.config), given) if options.config else given
-    return options, reconfigure(Run.open(options.resume), given) if options.resume else configure(given)
+    config = reconfigure(Run.open(options.resume), given) if options.resume else configure(given)
+    if "momentum" in typed and config.rule != "momentum":
+        messages.print("--momentum has no effect without --rule momentum or --preset classic.")
+    return options, config
 
 
 def _folder_stem(config: Config) -> str:
@@ -107,7 +111,6 @@ def _train(
 ) -> None:
     """An observer is called a few times a second, and stops the run by returning False."""
     from tankq.agent.agent import Diverged
-    from tankq.core.console import messages, quoted
     from tankq.env.robocode.robots import BattleFailed
     from tankq.experiments.cli.progress import progress_bar, stop_requests
 
@@ -143,7 +146,6 @@ def _train(
 
 
 def _report_result(training: "Training", run: Run, pictures: bool) -> None:
-    from tankq.core.console import quoted, results
     from tankq.experiments.cli.verdict import verdict
     from tankq.experiments.players import player_name
 

@@ -55,6 +55,8 @@ def test_a_file_can_build_on_a_preset(read):
         ('rule = "momentun"', "did you mean 'momentum'"),
         ("gamma = 0.9\nGamma = 0.8", "given twice"),
         ("gamma = 0,9", "not valid TOML.*line 1"),
+        ("hidden = 8\ngamma =\u00a00.9", r"line 2.*gamma =\\xa00.9"),
+        ('preset = "clasic"', "did you mean 'classic'"),
         ('hidden = "8"', "whole number"),
         ("hidden = 8.5", "whole number"),
         ("layer_norm = 1", "true or false"),
