@@ -17,6 +17,7 @@ from tankq.env.robot.duel import bins, danger, neighbours, shadows, waves
 from tankq.env.robot.duel.launching import launch
 from tankq.env.robot.duel.orbit import position_after
 from tankq.env.robot.duel.overlay import overlay
+from tankq.env.robot.duel.reward import DEFAULT_WEIGHTS
 from tankq.env.robot.duel.waves import NEVER, Shot
 
 STEADY_FIRE = 2 * 24 + 5 * 3  # the middle move, a power of 1.95, and an aim to hit
@@ -169,28 +170,27 @@ def test_features_and_rewards_stay_in_bounds(arena):
             env.reset()
 
 
-def test_with_all_the_luck_the_rewards_sum_to_the_damage_dealt():
-    weights = {"lead": 0, "dealt": 1, "taken": 0, "result": 0, "luck": 1}
-    env = TankBattle("guesser", design="duel", rewards=weights)
+def rewarded_round(**weights):
+    """The match after one round, and the sum of its rewards with only these terms."""
+    env = TankBattle("guesser", design="duel", rewards=dict.fromkeys(DEFAULT_WEIGHTS, 0) | weights)
     env.reset(seed=0)
     total, over = 0.0, False
     while not over:
         _, reward, over, _, _ = env.step(STEADY_FIRE)
         total += reward
-    assert total * 10 == pytest.approx(env.match.battle.world.scores[0].dealt)
+    return env.match, total
+
+
+def test_with_all_the_luck_the_rewards_sum_to_the_damage_dealt():
+    match, total = rewarded_round(dealt=1, luck=1)
+    assert total * 10 == pytest.approx(match.battle.world.scores[0].dealt)
     assert total > 0
 
 
 @pytest.mark.parametrize("luck", [0, 1])
 def test_the_real_outcome_is_paid_only_with_luck(luck):
-    weights = {"lead": 0, "dealt": 0, "taken": 0, "result": 1, "luck": luck}
-    env = TankBattle("guesser", design="duel", rewards=weights)
-    env.reset(seed=0)
-    total, over = 0.0, False
-    while not over:
-        _, reward, over, _, info = env.step(STEADY_FIRE)
-        total += reward
-    assert (total == pytest.approx(info["outcome"], abs=0.01)) == bool(luck)
+    match, total = rewarded_round(result=1, luck=luck)
+    assert (total == pytest.approx(match.result()["outcome"], abs=0.01)) == bool(luck)
 
 
 def test_the_overlay_is_given_waves_and_moves():
