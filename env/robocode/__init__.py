@@ -1,1 +1,1 @@
-"""Real Robocode: finding it, running it headless, and seating Java robots."""
+"""Real Robocode: finding it and its robots, and playing battles in it with no window."""

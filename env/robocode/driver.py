@@ -17,6 +17,7 @@ from tankq.env.robocode.robots import BattleFailed, BrokenRobot, JavaRobot
 
 # The engine waits an hour for a robot's tick, so that no robot skips a turn, however busy the machine is.
 _SETTINGS = f"robocode.cpu.constant={3600 * 10**9}\n"
+NO_FRAMES = -1
 _SOURCES = Path(__file__).with_name("java")
 
 
@@ -36,11 +37,12 @@ class Driver:
         seed: int,
         field: Sequence[float],
         cooling_rate: float,
-        puppet_seat: int = -1,
+        puppet_seat: int = NO_FRAMES,
     ) -> None:
         """Start a battle. Every robot enters it with a fresh memory, and only the data files in its jar.
 
-        With a `puppet_seat`, each tick is sent as a frame and waits for an answer. It may be an empty seat.
+        With a `puppet_seat`, Java sends each tick as a frame and waits for an answer. To watch two Java
+        robots in that way, give a seat that neither has.
         """
         for seat, robot in enumerate(robots):
             self.check(robot, seat)
@@ -53,9 +55,10 @@ class Driver:
         entrants = [f"{self._install(robot.jar)} {robot.class_name}" for robot in robots]
         fields = puppet_seat, *map(int, field), cooling_rate, rounds, seed, *entrants
         request = " ".join(map(str, fields)).encode()
-        self.send(struct.pack(">H", len(request)) + request)
+        self.send(struct.pack(">H", len(request)) + request)  # as Java's readUTF expects
 
     def check(self, robot: JavaRobot, seat: int = 0) -> None:
+        """Raises BrokenRobot if it is plain, without a battle, that the robot cannot play."""
         needed, present = robot.java_version, self.installation.java_version
         if robot.flaw or needed > present:
             raise BrokenRobot(
@@ -90,7 +93,8 @@ class Driver:
         assert self.process.stdin and self.process.stdout
         self._requests, self._replies = self.process.stdin, self.process.stdout
         self._stop = weakref.finalize(self, _stop, self.process, home)
-        if sys.platform == "linux":  # its threads take turns, so none should pre-empt the one that woke it
+        # Robocode's threads take turns, which is faster if none pre-empts the one that woke it.
+        if sys.platform == "linux":
             with contextlib.suppress(OSError):
                 os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
 
@@ -102,7 +106,7 @@ class Driver:
             pass  # Java has stopped, and the next reply says why
 
     def receive(self) -> list[str]:
-        """The fields of the next reply. One that ends the battle early is raised."""
+        """The fields of the next reply. Raises BattleFailed if the battle has ended early."""
         line = self._replies.readline()
         kind, *fields = line.decode().removesuffix("\n").split("\t") if line.endswith(b"\n") else [""]
         if kind not in ("", "failed", "broken"):
@@ -121,14 +125,14 @@ class Driver:
         )
 
     def receive_into(self, buffer: memoryview) -> int:
-        """The bytes that follow the reply `frame`."""
+        """Fill the buffer with the bytes that follow the reply `frame`."""
         size: int = self._replies.readinto(buffer)  # type: ignore[attr-defined]
         if size < len(buffer):
-            self.receive()  # which says why they ended
+            self.receive()  # raises, with the reason why Java stopped
         return size
 
     def cancel(self, reason: str = "The battle was cancelled.") -> None:
-        """From any thread: the battle that is playing, or about to, fails for this reason."""
+        """Make the present battle, or else the next, fail for this reason. Any thread may call it."""
         self._cancelled = reason
         if process := self.process:
             process.kill()

@@ -1,4 +1,7 @@
-"""Real Robocode in place of the simulator: it fills in the same `World`, tick by tick."""
+"""Real Robocode in place of the simulator: it fills in the same `World`, tick by tick.
+
+A tankq player takes part through the *puppet*, a Java robot that only obeys orders sent from Python.
+"""
 
 import functools
 import io
@@ -23,7 +26,7 @@ _CRASHES_FORGIVEN = 2  # so that a rare crash at the start of a battle does not 
 
 
 class RobocodeEngine:
-    """Plays a `World`'s rounds. A seat without a Java robot has a puppet, which obeys its tank's orders."""
+    """Plays a `World`'s rounds. A seat without a Java robot has the puppet."""
 
     def __init__(self, world: World, robots: Sequence[JavaRobot], driver: Driver | None = None) -> None:
         """Any of the `robots` that cannot play is refused now. Java starts with the first round.
@@ -60,7 +63,7 @@ class RobocodeEngine:
         self._receive()
 
     def tick(self) -> None:
-        self._write_orders(self._seat % _NOBODY)
+        self._write_orders(0 if self._seat == _NOBODY else self._seat)  # with no puppet, Java ignores them
         self.driver.send(self._answer.data)
         self._receive()
 
@@ -87,7 +90,7 @@ class RobocodeEngine:
         self._awaits_answer, self._abandoned = False, True
 
     def _receive(self) -> None:
-        """Up to the next frame, or the end of the battle."""
+        """Read replies up to the next frame, or to the end of the battle."""
         try:
             while (reply := self.driver.receive())[0] == "round":
                 self._note_round(reply[1:])
@@ -98,7 +101,7 @@ class RobocodeEngine:
                 self._in_battle, self.report.table = False, list(map(int, reply[1:]))
                 if self.report.crashes:
                     self._stop_java()  # Robocode may have banned the robot
-        except BaseException:  # Ctrl-C too: who is to speak next is no longer known
+        except BaseException:  # even after Ctrl-C, the two sides may be out of step
             self._stop_java()
             raise
 

@@ -1,6 +1,7 @@
 """What passes between a `World` and `java/Puppeteer.java` at each tick, as arrays of numbers.
 
-A frame is the time and whether a robot has crashed, then each tank with its events, then the bullets.
+A frame comes from Java. It holds the time and whether a robot has crashed, then each tank with its events and
+a 0, then the bullets. An answer goes back: an `Answer`, and the puppet's six orders.
 """
 
 import math
@@ -15,6 +16,7 @@ from tankq.env.engine.tick import clear_world, decide
 
 FRAME_SIZE, ANSWER_SIZE = 8192, 7
 _TANK_SIZE, _EVENT_SIZE, _BULLET_SIZE = 17, 9, 6
+_RADAR_HEADING = 4  # its place among a tank's numbers
 
 
 class Answer(IntEnum):
@@ -45,7 +47,8 @@ def read_frame(world: World, frame: Array, size: int) -> bool:
             withdraw_orders(world.tanks[seat].orders)
     world.time, place = time, 2
     for seat in range(2):
-        world.bodies[seat].last_radar_heading = world.tanks[seat].radar_heading if time else frame[place + 4]
+        radar_heading = world.tanks[seat].radar_heading if time else frame[place + _RADAR_HEADING]
+        world.bodies[seat].last_radar_heading = radar_heading
         _read_tank(world.tanks[seat], world.scores[seat], frame[place : place + _TANK_SIZE])
         place += _TANK_SIZE
         while frame[place] > 0:

@@ -50,7 +50,7 @@ class Installation:
         return cls(java, javac, _java_version(java), folder, str(class_path), version[1])
 
     def engine_options(self) -> list[str]:
-        """What this Java must be told for this Robocode to run."""
+        """The options that this Java needs to run this Robocode."""
         needs_manager = tuple(map(int, self.version.split("."))) < ROBOCODE_WITHOUT_SECURITY_MANAGER
         if needs_manager and self.java_version >= JAVA_WITHOUT_SECURITY_MANAGER:
             raise TankqError(

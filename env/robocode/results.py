@@ -8,6 +8,8 @@ from tankq.env.robocode.driver import Driver
 from tankq.env.robocode.robots import BrokenRobot, JavaRobot
 from tankq.env.rules import COOLING_RATE, FIELD_HEIGHT, FIELD_WIDTH
 
+_FIELDS_PER_ROBOT = 5
+
 
 @dataclass
 class BattleReport:
@@ -21,14 +23,16 @@ class BattleReport:
     robots: Sequence[JavaRobot]
     rounds: list[dict[str, Any]] = field(default_factory=list)
     crashes: dict[int, list[str]] = field(default_factory=dict)
-    totals: Sequence[int] = (0, 0)
+    totals: Sequence[int] = (0, 0)  # the first robot's score so far, and the enemy's
     table: Sequence[int] = ()  # each robot's score in Robocode's own results table
 
-    def add_round(self, ticks: str, *cards: str) -> None:
-        alive, totals, dealt, skipped = ([float(value) for value in cards[column::5]] for column in range(4))
+    def add_round(self, ticks: str, *fields: str) -> None:
+        """Take in the reply `round` of `java/Referee.java`, which has the same fields for each robot."""
+        *numbers, causes = (fields[column::_FIELDS_PER_ROBOT] for column in range(_FIELDS_PER_ROBOT))
+        alive, totals, dealt, skipped = (list(map(float, column)) for column in numbers)
         # Robocode's results table rounds each total, so the rounds' scores are made to add up to that.
         before, self.totals = self.totals, _sides([int(total + 0.5) for total in totals])
-        crashes = {index: cause for index, cause in enumerate(cards[4::5]) if cause}
+        crashes = {index: cause for index, cause in enumerate(causes) if cause}
         for index, cause in crashes.items():
             self.crashes.setdefault(index, []).append(cause)
         if not crashes:
@@ -39,13 +43,14 @@ class BattleReport:
             self.rounds.append(result)
 
     def check(self, forgiven: int = 0) -> None:
-        """A robot that crashes in most rounds has no result at all."""
+        """Raises BrokenRobot for a robot that crashed in most rounds, and in more than are `forgiven`."""
         for seat, causes in self.crashes.items():
             if len(causes) > max(len(self.rounds), forgiven):
                 raise BrokenRobot(self.robots[seat].name, f"crashes or is disabled ({causes[0]})", seat)
 
 
 def _sides(values: Sequence[Any]) -> tuple[Any, Any]:
+    """The first robot's value, and the sum of the others'."""
     return values[0], sum(values[1:])
 
 
@@ -57,7 +62,7 @@ def play_battle(
     field: Sequence[float] = (FIELD_WIDTH, FIELD_HEIGHT),
     cooling_rate: float = COOLING_RATE,
 ) -> BattleReport:
-    """One battle. It raises BrokenRobot if a robot cannot be loaded, hangs, or crashes in most rounds."""
+    """Play one battle. Raises BrokenRobot if a robot cannot be loaded, hangs, or crashes in most rounds."""
     report = BattleReport(robots)
     driver.begin(robots, rounds, seed, field, cooling_rate)
     try:

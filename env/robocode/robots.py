@@ -16,7 +16,7 @@ from tankq.env.robocode.installation import Installation, zipped
 MAX_FOLDER_ENTRIES = 50_000
 _CLASS_NAME = re.compile(r"[\w$]+(\.[\w$]+)+( [\w.+-]+)?\*?")  # and perhaps its version
 _JAR_AND_CLASS = re.compile(r"(.*\.jar)(?::([\w$.]+))?", re.IGNORECASE | re.DOTALL)
-_CLASS_FILE_OF_JAVA_0 = 44
+_CLASS_FILE_OFFSET = 44  # a class file's version is that of its Java plus this
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,16 @@ class BrokenRobot(BattleFailed):
 
 
 def is_java(name: str) -> bool:
-    """Whether a name that is no built-in player's and no run's stands for Java robots."""
+    """Whether a name stands for Java robots. Rule out built-in players and runs before asking."""
     if Path(name).is_dir():
         return bool(_jars_in(Path(name)))
     is_class = _CLASS_NAME.fullmatch(name.strip()) and not name.lower().endswith((".npz", ".py"))
     return bool(_JAR_AND_CLASS.fullmatch(name) or (is_class and not Path(name).is_file()))
+
+
+def check_robots_folder(folder: Path | None) -> None:
+    if folder and not folder.is_dir():
+        raise TankqError(f"{folder} is not a folder: give --robots the folder of your jars or classes.")
 
 
 def java_robots(name: str, folder: Path | None = None) -> list[JavaRobot]:
@@ -111,11 +116,11 @@ def _by_class_name(name: str, folder: Path | None) -> JavaRobot:
     classes: list[str] = []
     for place in filter(None, (folder, Installation.find().folder / "robots")):
         files = _files_under(place)
-        packed = [robot for jar in files if _is_jar(jar) for robot in robots_in(str(jar), _read(jar))]
+        in_jars = [robot for jar in files if _is_jar(jar) for robot in robots_in(str(jar), _read(jar))]
         loose = [".".join(f.relative_to(place).with_suffix("").parts) for f in files if f.suffix == ".class"]
         found = {
             robot.jar: robot
-            for robot in packed
+            for robot in in_jars
             if robot.class_name.lower() == wanted and version in ("", robot.version.lower())
         }
         if len(found) > 1:
@@ -124,7 +129,7 @@ def _by_class_name(name: str, folder: Path | None) -> JavaRobot:
         matches = [*found.values()] or [_loose(c, place, files) for c in loose if c.lower() == wanted]
         if matches:
             return replace(matches[0], name=name)
-        classes += [robot.class_name for robot in packed] + loose
+        classes += [robot.class_name for robot in in_jars] + loose
     by_last_part = {each.rpartition(".")[2].lower(): each for each in reversed(classes)}
     nearest = get_close_matches(wanted.rpartition(".")[2], by_last_part, n=1)
     remedy = f"did you mean '{by_last_part[nearest[0]]}'? Otherwise give" if nearest else "give"
@@ -147,6 +152,7 @@ def _loose(class_name: str, folder: Path, files: list[Path]) -> JavaRobot:
 
 
 def packed(class_name: str, files: dict[str, bytes]) -> JavaRobot:
+    """A robot from its class files, with the .properties file that Robocode needs in a jar."""
     declaration = f"robot.classname={class_name}\nrobot.version=1\nrobocode.version=1.9\n"
     properties = {
         f"{class_name.replace('.', '/')}.properties": declaration.encode("latin-1", "backslashreplace")
@@ -181,4 +187,4 @@ def _class_file(class_name: str) -> str:
 
 
 def _java_needed(class_file: bytes) -> int:
-    return int.from_bytes(class_file[6:8]) - _CLASS_FILE_OF_JAVA_0
+    return int.from_bytes(class_file[6:8]) - _CLASS_FILE_OFFSET

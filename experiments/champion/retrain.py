@@ -1,14 +1,15 @@
-"""Trains a champion from nothing: python -m tankq.experiments.champion.retrain FOLDER [SEED]
+"""Trains a champion from nothing.
 
 Each generation starts from the one before. Besides the usual opponents it meets a pool of the earlier
 generations, and of exploiters: agents that were trained against one generation alone.
 """
 
-import sys
+import argparse
 from pathlib import Path
 from typing import Any
 
 from tankq.core.console import results
+from tankq.experiments.champion import one_line_errors
 from tankq.experiments.runs.config import read_settings
 from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
@@ -17,11 +18,11 @@ from tankq.experiments.training.loop import Training
 SETTINGS_FILE = Path(__file__).parent.with_name("champion.toml")
 GENERATIONS = 3
 EXPLOITER_SHARE = 0.2  # of a generation's steps
-EXPLOITER_LUCK = 0.5  # it must count real hits, to find what the senses miss
+EXPLOITER_LUCK = 0.5  # an exploiter is paid for real hits too, so that it can find what the senses miss
 
 
 def retrain(folder: Path, seed: int, settings: dict[str, Any]) -> Run:
-    """The last generation. Whatever the folder already holds is carried on."""
+    """Returns the last generation. It carries on from whatever the folder already holds."""
     pool: list[str] = []
     start: dict[str, Any] = {}
     for number in range(1, GENERATIONS + 1):
@@ -45,6 +46,9 @@ def _train(folder: Path, settings: dict[str, Any]) -> Run:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3) or not (seed_text := [*sys.argv, "0"][2]).isdecimal():
-        sys.exit("usage: python -m tankq.experiments.champion.retrain FOLDER [SEED]")
-    retrain(Path(sys.argv[1]).absolute(), int(seed_text), read_settings(SETTINGS_FILE))
+    parser = argparse.ArgumentParser("python -m tankq.experiments.champion.retrain", description=__doc__)
+    parser.add_argument("folder", type=Path, help="for the runs of all the generations")
+    parser.add_argument("seed", type=int, nargs="?", default=0)
+    arguments = parser.parse_args()
+    with one_line_errors():
+        retrain(arguments.folder.absolute(), arguments.seed, read_settings(SETTINGS_FILE))

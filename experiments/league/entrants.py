@@ -1,6 +1,5 @@
 """From the names on a command line to a league's entrants. No code of theirs is run here."""
 
-import dataclasses
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from tankq.core.errors import TankqError
 from tankq.env.players import built_in, is_built_in
-from tankq.env.robocode.robots import BrokenRobot, JavaRobot, java_robots
+from tankq.env.robocode.robots import BrokenRobot, JavaRobot, check_robots_folder, java_robots
 from tankq.experiments.players import find_opponent, is_reserved, names_java, player_name
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.names import python_file
@@ -20,27 +19,22 @@ MAX_FOLDER_DEPTH = 2  # as in a sweep
 
 @dataclass(frozen=True)
 class Entrant:
-    """`key` stands for all that it plays by, whatever it is called."""
-
     name: str
-    key: str = ""
-    files: Input | None = None
+    key: str = ""  # a digest of its contents, which stays the same if it is renamed
+    files: Input | None = None  # of a run or a Python robot
     java: JavaRobot | None = None
-    broken: str = ""
+    broken: str = ""  # why it cannot play
 
     @property
     def is_built_in(self) -> bool:
         return not (self.files or self.java)
 
-    def for_worker(self) -> "Entrant":
-        """Its files travel apart."""
-        return dataclasses.replace(self, files=None)
-
 
 def find_entrants(names: Sequence[str], robots: Path | None = None) -> list[Entrant]:
-    """Groups and folders are spelt out. A name that leads to no player is a broken entrant."""
+    """A group or a folder gives all its players. A name that leads to no player is a broken entrant."""
+    check_robots_folder(robots)
     entrants: dict[str, Entrant] = {}
-    for name in (each for given in names for each in _spelt_out(given)):
+    for name in (each for given in names for each in _names_in(given)):
         try:
             found = _entrants(name, robots)
         except (TankqError, OSError) as error:
@@ -51,7 +45,8 @@ def find_entrants(names: Sequence[str], robots: Path | None = None) -> list[Entr
     return list(entrants.values())
 
 
-def _spelt_out(name: str) -> list[str]:
+def _names_in(name: str) -> list[str]:
+    """The players in a folder, or else the name itself."""
     if is_reserved(name) or not os.path.isdir(name):  # noqa: PTH112  (Path.is_dir raises for too long a name)
         return [name]
     return list(map(player_name, _players_in(Path(name), MAX_FOLDER_DEPTH))) or [name]
@@ -74,7 +69,7 @@ def _entrants(name: str, robots: Path | None) -> list[Entrant]:
     if names_java(name):
         return [_java_entrant(robot) for robot in java_robots(name, robots)]
     if not python_file(name):
-        find_opponent(name)  # which says what is wrong with a name or a run, and checks that it is trusted
+        find_opponent(name)  # raises for a bad name, and for a run that is damaged or not trusted
     files = player_input(name)
     assert files
     robot = name.rpartition(":")[2] if python_file(name) else ""

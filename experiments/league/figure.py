@@ -29,12 +29,10 @@ def plot_league(ranked: Rows, results: Results) -> Figure:
 
 
 def _draw_matrix(axes: Axes, names: list[str], results: Results, size: float) -> None:
-    shares = np.array(
-        [
-            [own[name].score_share.value if name in own else math.nan for name in names]
-            for own in map(results.__getitem__, names)
-        ]
-    )
+    shares = np.full((len(names), len(names)), math.nan)
+    for row, player in enumerate(names):
+        for opponent, result in results[player].items():
+            shares[row, names.index(opponent)] = result.score_share.value
     axes.set_facecolor("#d9d9d9")
     axes.imshow(shares, cmap="RdBu", vmin=0, vmax=1, aspect="auto", interpolation="nearest")
     for (row, column), share in np.ndenumerate(shares):
@@ -65,6 +63,6 @@ def _draw_means(axes: Axes, ranked: Rows) -> None:
 
 
 def _shortened(name: str) -> str:
-    """Paths differ most at their ends, and need not be UTF-8."""
+    """Keeps the end of a long name, where paths differ most. A path need not be valid UTF-8."""
     name = name.encode(errors="replace").decode()
     return name if len(name) <= MAX_NAME_CHARACTERS else f"…{name[1 - MAX_NAME_CHARACTERS :]}"

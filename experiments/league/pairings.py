@@ -27,7 +27,7 @@ class Rules(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """In place of a result, when one side is to blame."""
+    """A pairing that failed, and the entrant who is to blame. A `Failure` blames nobody."""
 
     name: str
     reason: str
@@ -44,6 +44,7 @@ class Pairing:
 
     @property
     def key(self) -> str:
+        """A digest of everything that the result depends on."""
         parts = [
             *(entrant.key for entrant in self.entrants),
             self.rules.rounds,
@@ -98,5 +99,5 @@ def _player(entrant: Entrant, copy: Path | None) -> Player:
 
 @functools.lru_cache(64)
 def _saved(name: str, copy: Path) -> Player:
-    """A copy's path holds its digest."""
+    """This can be cached, since a copy's path changes with its contents."""
     return load_agent(name, copy).frozen()

@@ -1,10 +1,10 @@
 """Running a league: try each entrant, play the pairings that are not on record, and write the results."""
 
 import contextlib
-import functools
 import itertools
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tankq.core.archive import replace_files
@@ -27,10 +27,10 @@ SPARRING_PARTNER = Entrant("sittingduck", "sittingduck")
 
 
 class League:
-    """The record has a line for each pairing ever played in its folder, by the contents of both entrants."""
+    """Its record holds the result of every pairing ever played in its folder, under the pairing's key."""
 
     def __init__(self, entrants: Sequence[Entrant], rules: Rules, folder: Path) -> None:
-        # In an order of their own, so that neither a name nor its place in the command changes a result.
+        # Sorted by contents, so that neither a name nor its place in the command changes a result.
         self.entrants, self.rules = sorted(entrants, key=lambda entrant: entrant.key), rules
         self.record_file = folder / RECORD_FILE
         self.record = dict(_read_record(self.record_file))
@@ -38,23 +38,23 @@ class League:
         self.failures: dict[str, str] = {}  # of pairings in which neither side is known to be at fault
 
     @property
-    def sound(self) -> list[Entrant]:
+    def working(self) -> list[Entrant]:
         return [entrant for entrant in self.entrants if entrant.name not in self.broken]
 
     def pairings(self) -> list[Pairing]:
-        return [Pairing(pair, self.rules) for pair in itertools.combinations(self.sound, 2)]
+        return [Pairing(pair, self.rules) for pair in itertools.combinations(self.working, 2)]
 
     def play(self, workers: Workers) -> None:
         # One round against a built-in robot first: whatever goes wrong there is the entrant's own fault.
-        newcomers = (entrant for entrant in self.sound if not entrant.is_built_in)
+        newcomers = (entrant for entrant in self.working if not entrant.is_built_in)
         tryouts = [Pairing((each, SPARRING_PARTNER), self.rules._replace(rounds=1)) for each in newcomers]
         self._play(self._unplayed(tryouts), workers, "tryouts")
         todo = self._unplayed(pairings := self.pairings())
-        messages.print(f"League of {len(self.sound)}: {len(todo):,} of {len(pairings):,} pairings to play")
+        messages.print(f"League of {len(self.working)}: {len(todo):,} of {len(pairings):,} pairings to play")
         self._play(todo, workers, "pairings")
 
     def results(self) -> Results:
-        results: dict[str, dict[str, Result]] = {entrant.name: {} for entrant in self.sound}
+        results: dict[str, dict[str, Result]] = {entrant.name: {} for entrant in self.working}
         for pairing in self.pairings():
             if result := self.record.get(pairing.key):
                 first, second = (entrant.name for entrant in pairing.entrants)
@@ -65,21 +65,22 @@ class League:
         return [pairing for pairing in pairings if pairing.key not in self.record]
 
     def _play(self, pairings: list[Pairing], workers: Workers, unit: str) -> None:
-        def on_done(pairing: Pairing, outcome: Result | Fault | Failure) -> None:
-            self._note(pairing, outcome)
-            count()
+        def task(pairing: Pairing) -> Task:
+            def on_done(outcome: Result | Fault | Failure) -> None:
+                self._note(pairing, outcome)
+                count()
+
+            # The workers send files apart from the task, so that each travels only once.
+            files = {entrant.name: entrant.files for entrant in pairing.entrants if entrant.files}
+            first, second = (replace(entrant, files=None) for entrant in pairing.entrants)
+            return Task(Pairing((first, second), pairing.rules).play, on_done, files)
 
         with counting(unit, len(pairings)) as count:
-            workers(
-                Task(
-                    Pairing((first.for_worker(), second.for_worker()), pairing.rules).play,
-                    functools.partial(on_done, pairing),
-                    {entrant.name: entrant.files for entrant in pairing.entrants if entrant.files},
-                )
-                for pairing in pairings
-                for first, second in [pairing.entrants]
-                if first.name not in self.broken and second.name not in self.broken
-            )
+            # A generator, so that an entrant who breaks in one pairing is left out of the later ones.
+            workers(task(pairing) for pairing in pairings if self._can_play(pairing))
+
+    def _can_play(self, pairing: Pairing) -> bool:
+        return not any(entrant.name in self.broken for entrant in pairing.entrants)
 
     def _note(self, pairing: Pairing, outcome: Result | Fault | Failure) -> None:
         suspects = [entrant.name for entrant in pairing.entrants if not entrant.is_built_in]
@@ -96,7 +97,7 @@ class League:
 
 
 def _read_record(file: Path) -> Iterator[tuple[str, Result]]:
-    """A line that was cut short or spoilt is only played again."""
+    """A damaged line is skipped, so its pairing is played again."""
     for line in file.read_bytes().splitlines() if file.exists() else ():
         with contextlib.suppress(ValueError, TypeError):
             key, share, *counts = json.loads(line)
@@ -106,7 +107,7 @@ def _read_record(file: Path) -> Iterator[tuple[str, Result]]:
 def run_league(
     entrants: Sequence[Entrant], rules: Rules, folder: Path, workers: int | None = None, cluster: str = ""
 ) -> tuple[Rows, list[str]]:
-    """The ranking, and a line on each pairing that could not be played."""
+    """Returns the ranking, and a message for each pairing that could not be played."""
     if not (folder / RECORD_FILE).is_file() and Run(folder).is_in_use:
         raise TankqError(f"{folder} is in use, and not by a league: choose another --out.")
     _require_two(League(entrants, rules, folder))
@@ -131,6 +132,6 @@ def run_league(
 
 
 def _require_two(league: League) -> None:
-    if len(league.sound) < 2:
+    if len(league.working) < 2:
         faults = [f"{name} is broken: {reason}" for name, reason in league.broken.items()]
         raise TankqError(f"A league needs two players that work. {faults[0] if faults else 'Name more.'}")

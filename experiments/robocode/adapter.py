@@ -1,7 +1,7 @@
 """What runs between `Template.java`, which reads the game and gives orders, and a robot's own kernels.
 
-These functions are translated with the robot. `robot` and `choose` are known by then, so what a robot
-lacks leaves no trace in the Java.
+These functions never run as Python: they are translated to Java with the robot. `robot` and `choose` are
+known while translating, so a test such as `robot.sense is not None` leaves no trace in the Java.
 """
 
 import math
@@ -21,15 +21,15 @@ Choose: TypeAlias = Callable[[Any, Array, Rng], int]
 
 
 class Clock(Record):
-    sensed: int  # the last tick that was
-    next_choice: int
+    sensed: int  # the last tick that the robot has sensed
+    next_choice: int  # the tick at which it next chooses an action
 
 
 class Seat(NamedTuple):
-    """All that lasts from round to round."""
+    """Everything that the exported robot keeps from round to round."""
 
     state: State
-    policy: Any  # what `choose` goes by
+    policy: Any  # the first argument of `choose`: a Q-function, or a number
     observation: Array
     rng: Rng
     clock: Clock
@@ -48,13 +48,13 @@ def fixed_action(action: int, observation: Array, rng: Rng) -> int:
 
 
 def warm_up(choose: Choose, seat: Seat) -> None:
-    """Before the battle, while there is time: Java is slow until it has seen which code to compile."""
+    """Choose a few times before the battle, since Java runs code slowly until it has seen it in use."""
     for _ in range(WARM_UP_CHOICES):
         choose(seat.policy, seat.observation, seat.rng)
 
 
 def start_tank(robot: Robot, seat: Seat, tank: Tank) -> None:
-    """At the start of a round."""
+    """Set the tank up for a new round."""
     tank.alive, tank.max_velocity = True, MAX_SPEED
     tank.adjust_gun_for_body = tank.adjust_radar_for_gun = tank.adjust_radar_for_body = True
     _add_vectors(tank)
@@ -93,7 +93,7 @@ def after_tick(robot: Robot, seat: Seat, tank: Tank) -> None:
 
 
 def _add_vectors(tank: Tank) -> None:
-    """The simulator gives these beside the angles."""
+    """Work out the vectors that the simulator gives beside the angles, and Robocode does not."""
     tank.east, tank.north = math.sin(tank.heading), math.cos(tank.heading)
     if tank.scanned:
         direction, scan, echo = tank.heading + tank.scan.bearing, tank.scan, tank.echo

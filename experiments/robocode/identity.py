@@ -15,7 +15,7 @@ PAINTED = ("body", "gun", "radar", "bullets", "scan")
 
 _WORD, _VERSION = r"[A-Za-z][A-Za-z0-9_]*", r"[A-Za-z0-9][A-Za-z0-9.-]*"
 _FILE_NAME = re.compile(rf"(?P<name>(?:{_WORD}\.)*{_WORD}?)(?:_(?P<version>(?=v?\d){_VERSION}))?")
-_NOT_OURS = re.compile(r"(javax?|jdk|sun|com\.sun|(?i:robocode))\.|robocode|net\.sf\.robocode")
+_RESERVED_PACKAGES = re.compile(r"(javax?|jdk|sun|com\.sun|(?i:robocode))\.|robocode|net\.sf\.robocode")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Identity:
             fault = "it must be a package and a class, each of letters, digits and _, starting with a letter"
         elif max(len(self.package), len(self.class_name)) > MAX_NAME_LENGTH:
             fault = f"Robocode allows {MAX_NAME_LENGTH} characters each for the package and the class"
-        elif _NOT_OURS.match(self.name):
+        elif _RESERVED_PACKAGES.match(self.name):
             fault = "that package is Java's or Robocode's own"
         elif KEYWORDS.intersection(self.name.split(".")):
             fault = "Java keeps that word for itself"
@@ -59,7 +59,7 @@ def bad_name(name: str, fault: str) -> TankqError:
 
 
 def name_and_version(stem: str, name: str | None) -> tuple[str, str | None]:
-    """From a file's name such as me.Thunder_1.2, and from a `name` such as "me.Thunder 1.2", which wins."""
+    """Reads them from a file's name such as me.Thunder_1.2, unless `name` gives them: "me.Thunder 1.2"."""
     in_file = _FILE_NAME.fullmatch(stem)
     if name is not None:
         name, space, version = name.partition(" ")

@@ -15,7 +15,7 @@ _ESCAPED = str.maketrans({"\\": "\\\\", "\n": "\\n"})
 
 
 def robot_jar(player: Player, identity: Identity, installation: Installation | None = None) -> bytes:
-    """The classes, the source, and the properties by which Robocode knows the robot."""
+    """A jar of the classes, the source, and the properties by which Robocode knows the robot."""
     source, place = robot_source(player, identity), identity.name.replace(".", "/")
     installation = installation or Installation.find()
     properties = {

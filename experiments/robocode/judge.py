@@ -30,7 +30,7 @@ MAX_DEFAULT_WORKERS = 16  # each is a Java process of up to 512 MB
 
 @dataclass(frozen=True)
 class Verdict:
-    """Each battle's rounds, as in a `BattleReport`, and a line on each robot that crashed in some."""
+    """Each battle's rounds, as in a `BattleReport`, and a message for each robot that crashed in some."""
 
     battles: list[list[dict[str, Any]]]
     troubles: list[str]
@@ -66,7 +66,8 @@ class Judge:
         for driver in self._drivers:
             self._idle.put(driver)
         self._threads = ThreadPoolExecutor(workers)
-        self._entrants: dict[int, tuple[Player, JavaRobot]] = {}
+        # By the player's id. The player is kept too, so that no other can take that id.
+        self._exports: dict[int, tuple[Player, JavaRobot]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -83,11 +84,11 @@ class Judge:
             driver.close()
 
     def play(self, player: Player, opponent: Player, rounds: int, seed: int = 0) -> Verdict:
-        """Rounds in battles of 35. It raises BrokenRobot, whose `seat` is 0 for the player."""
+        """Play the rounds in battles of 35. Raises BrokenRobot, whose `seat` is 0 if it is the player."""
         return self.start(player, opponent, rounds, seed)()
 
     def start(self, player: Player, opponent: Player, rounds: int, seed: int = 0) -> Callable[[], Verdict]:
-        """As `play`, but in the background. What it returns waits for the verdict."""
+        """Like `play`, but in the background. Returns a function that waits for the verdict."""
         sides = self._sides(player, opponent)
         failures: list[TankqError] = []
 
@@ -118,6 +119,7 @@ class Judge:
 
     @contextlib.contextmanager
     def _driver(self) -> Iterator[Driver]:
+        """Lends an idle driver for one battle, and stops it at the time limit."""
         driver = self._idle.get()
         late = f"Robocode was stopped at the time limit of {self.time_limit:g} s: raise --time-limit."
         timer = threading.Timer(self.time_limit, driver.cancel, [late])
@@ -129,7 +131,7 @@ class Judge:
             self._idle.put(driver)
 
     def _sides(self, player: Player, opponent: Player) -> list[Player]:
-        """Both as Java robots, but for one that cannot be exported, which then plays through the puppet."""
+        """The two as Java robots. One that cannot be exported stays in Python, and steers the puppet."""
         sides: list[Player] = []
         refusals = []
         for side in (player, opponent):
@@ -143,13 +145,15 @@ class Judge:
         return sides
 
     def _in_java(self, player: Player) -> JavaRobot:
-        if id(player) not in self._entrants:
-            name = f"tankq.judged.Player{len(self._entrants)}"
+        if isinstance(player, JavaRobot):  # not kept, as a league's worker gets a new copy for each pairing
+            return player
+        if id(player) not in self._exports:
+            name = f"tankq.judged.Player{len(self._exports)}"
             robot = (
                 as_java(player) or robots_in(name, robot_jar(player, Identity(name), self.installation))[0]
             )
-            self._entrants[id(player)] = player, replace(robot, name=name_of(player))
-        return self._entrants[id(player)][1]
+            self._exports[id(player)] = player, replace(robot, name=name_of(player))
+        return self._exports[id(player)][1]
 
 
 def judged_rows(

@@ -31,7 +31,7 @@ _WORDS_IN_USE = {*JAVA_CLASSES, "Kernels", "Override", "robocode", "java"}
 
 
 def robot_source(player: Player, identity: Identity) -> str:
-    """One file, weights included, which needs nothing but Robocode."""
+    """The robot as one Java file, weights included, which needs nothing but Robocode."""
     if identity.class_name in _WORDS_IN_USE:
         raise bad_name(identity.name, "the robot's own code uses that word")
     try:
@@ -53,7 +53,7 @@ def robot_source(player: Player, identity: Identity) -> str:
 
 
 def _parts(player: Player) -> tuple[Robot, adapter.Choose, Any]:
-    """The robot, the function that chooses its actions, and what that goes by."""
+    """The robot, the function that chooses its actions, and that function's first argument."""
     if isinstance(player, JavaRobot):
         raise _refusal(player, "it is a Java robot already", "copy its jar")
     if not isinstance(player, Script | Policy):

@@ -1,3 +1,5 @@
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +52,14 @@ def test_a_short_run_from_the_champion_keeps_its_settings_and_its_strength(cli):
     assert (agent.settings.learning_rate, agent.design) == (champion.settings.learning_rate, champion.design)
     assert "challengers" in Path("run/config.toml").read_text()
     assert share(agent, "surfer") > 0.78
+
+
+def test_a_missing_run_gets_one_line_and_leaves_the_champion(tmp_path, monkeypatch):
+    before = CHAMPION_FILE.read_bytes()
+    monkeypatch.setattr(sys, "argv", ["champion", str(tmp_path / "gone")])
+    with pytest.raises(SystemExit, match=r"^tankq: There is no .*gone"):
+        runpy.run_module("tankq.experiments.champion", run_name="__main__")
+    assert CHAMPION_FILE.read_bytes() == before
 
 
 def test_each_generation_meets_the_earlier_ones_and_their_exploiters(tmp_path):

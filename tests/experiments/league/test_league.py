@@ -125,6 +125,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(cli, tmp_path):
     assert "two players" in cli.refuses("league", "circler", "CIRCLER")
     assert "did you mean 'surfer'" in cli.refuses("league", "circler", "surfre")
     assert "--rounds" in cli.refuses("league", "rivals", "--rounds", 0)
+    assert "not a folder" in cli.refuses("league", "rivals", "me.Bot", "--robots", "gone")
     assert not any(tmp_path.iterdir())
     Path("results.csv").write_text("mine")
     assert "in use" in cli.refuses("league", "rivals", "--out", ".")
