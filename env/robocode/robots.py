@@ -54,8 +54,8 @@ def is_java(name: str) -> bool:
     return bool(_JAR_AND_CLASS.fullmatch(name) or (is_class and not Path(name).is_file()))
 
 
-def check_robots_folder(folder: Path | None) -> None:
-    if folder and not folder.is_dir():
+def check_robots_folder(folder: str | Path | None) -> None:
+    if folder and not Path(folder).is_dir():
         raise TankqError(f"{folder} is not a folder: give --robots the folder of your jars or classes.")
 
 

@@ -13,6 +13,7 @@ from tankq.core.errors import TankqError
 from tankq.core.state import Array
 from tankq.env.gym_env import TankBattle
 from tankq.env.players import Opponent, name_of
+from tankq.env.robocode.robots import check_robots_folder
 from tankq.env.robot.designs import find_design
 from tankq.experiments.players import find_entries, named_design
 from tankq.experiments.players.envs import Env, make_env, restore_wrappers, wrapper_state
@@ -157,10 +158,7 @@ def _reward_settings(weights: Mapping[str, float]) -> dict[str, Any]:
 
 
 def _check_battle_settings(config: Config) -> None:
-    if config.robots and not Path(config.robots).is_dir():
-        raise TankqError(
-            f"{config.robots} is not a folder: give --robots the folder of your jars or classes."
-        )
+    check_robots_folder(config.robots)
     if config.design and config.actions != Task.actions:
         raise TankqError("A design chooses its own actions: leave out --actions or --design.")
     if others := set(config.env_arguments) - {"max_ticks"}:

@@ -58,12 +58,12 @@ def main(arguments: list[str]) -> None:
     check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
     check_range("--time-limit", flags.time_limit, 0.1, 1e6)
     check_range("--workers", 1 if flags.workers is None else flags.workers, 1, MAX_WORKERS, whole=True)
-    if flags.robots and not flags.robots.is_dir():
-        raise TankqError(f"{flags.robots} is not a folder: give --robots the folder of your jars or classes.")
 
     from tankq.core.console import announce_compiling
+    from tankq.env.robocode.robots import check_robots_folder
     from tankq.experiments.cli import scoreboard
 
+    check_robots_folder(flags.robots)
     announce_compiling()
     with contextlib.redirect_stdout(sys.stderr):  # what a user's robot prints is no part of the results
         rows = list(scoreboard.with_progress(_rows(flags)))

@@ -365,6 +365,20 @@ def matching(i, x):
 
 
 @case
+def rewritten_statements(i, x, array, log):
+    size: int = 3
+    total: float
+    total = 0
+    for index in range(size):
+        total += array[index - 1] + array[-index]  # a counter's negative counts from the end
+    for index in range(i, i + 2):
+        array[index % 3 - 3] *= 2
+    next_point(log) if x > 0 else tail_sum(array)
+    log.points[log.count % 4].x, log.count = total, index
+    return total, -(2**2), 2**-1 * i
+
+
+@case
 def random_library(i):
     draws = random.random(), random.uniform(0, 1), np.random.rand(), random.randint(1, 2) / 3  # noqa: NPY002
     return 0 <= min(draws) < max(draws) < 1, random.randrange(i, i + 1), abs(random.gauss(0, 1)) < 9
@@ -452,6 +466,10 @@ def column(x):
     return LARGE[:, 0][1]
 
 
+def in_an_assertion(x):
+    assert {x}
+
+
 def wrong_argument(x):
     return sum(x)
 
@@ -464,6 +482,7 @@ def wrong_argument(x):
         (two_kinds, two_kinds, "sometimes an array and sometimes a number"),
         (library_call, library_call, "np.linalg.norm"),
         (column, column, "the column"),
+        (in_an_assertion, in_an_assertion, "`{x}`"),
         (wrong_argument, wrong_argument, "a number in place of an array"),
     ],
 )
