@@ -39,4 +39,5 @@ class FitSettings(Checked):
     visit_weight: float = within(0.75, 0, 1)
     """Draw each entry in proportion to its visits to this power. With 0, each comes once an epoch."""
     spread: float = within(1.0, 0, 1)
-    """How far an input strays from its level's centre: 0 is not at all, and 1 anywhere within the level."""
+    """How far an input strays from its level's centre: 0 is not at all, and 1 anywhere within the level,
+    as in play."""

@@ -13,7 +13,7 @@ from tankq.experiments.plots.figures import (
     line_styles,
     new_figure,
 )
-from tankq.experiments.plots.panels import draw_mean, mean_note
+from tankq.experiments.plots.panels import TICK_STEPS, draw_mean, mean_note
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.groups import Groups
 
@@ -34,5 +34,5 @@ def draw_fits(axes: Axes, groups: Groups) -> Entries:
         draw_mean(axes, mean_curve(curves, "epoch", "rms"), styles[label])
     axes.set_xlabel("epoch", fontsize=12)
     axes.set_ylim(0, None)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=TICK_STEPS))
     return line_entries({label or "network": style for label, style in styles.items()})

@@ -66,10 +66,11 @@ def plot(
     title = str(all_runs[0].folder) if len(all_runs) == 1 and not histories else ""
     if not histories and all(map(_is_only_fitted, all_runs)):
         return plot_fits(found, title)
-    groups = {
-        label or (str(folders[0]) if histories else ""): read_group(group, window)
-        for label, group in found.items()
-    }
+    groups = {}
+    for label, group in found.items():
+        label = label or (str(folders[0]) if histories else "")
+        note = " (only fitted, so it has no curve)" if all(map(_is_only_fitted, group)) else ""
+        groups[label + note] = read_group(group, window)
     groups |= {label: Group([_history_metrics(history, window)]) for label, history in histories.items()}
     if x != "steps" and not all(group.has(X_COLUMNS[x]) for group in groups.values()):
         raise TankqError(f"Not all of these have recorded their {x}: plot them against steps.")

@@ -25,7 +25,7 @@ COLUMNS = {
     "random": "{random_score_share:.0%}",
     "fixed": "{best_fixed_score_share:.0%}",
     "return": "{mean_return:.4g}",
-    "95% margin": "±{return_margin:.3g}",
+    "95% margin": "±{return_margin:,.4g}",
     "random return": "{random_return:.4g}",
 }
 FIT_COLUMNS = {

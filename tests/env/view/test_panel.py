@@ -60,7 +60,7 @@ def test_a_numbered_series_shares_a_row_only_among_many_inputs(written):
     st.lists(st.integers(1, 6), min_size=1, max_size=6),
     st.lists(st.tuples(st.text(), st.floats()), max_size=120),
 )
-def test_any_design_can_be_drawn(shape, inputs):
+def test_any_design_can_be_drawn_without_an_error(shape, inputs):
     draw(
         decision_of(shape, [Input(name, value, -math.inf if name < "a" else -1, 1) for name, value in inputs])
     )

@@ -79,7 +79,7 @@ def test_formats(name, start, tmp_path):
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
-def test_only_its_own_figure_is_replaced_unasked(tmp_path):
+def test_only_its_own_plot_is_replaced_unasked(tmp_path):
     assert main(["plot", made_up_run("a", ())]) == main(["plot", "a"]) == 0
     (tmp_path / "curves.png").write_text("mine")
     assert main(["plot", "a", made_up_run("b")]) == 2
@@ -105,20 +105,9 @@ def titles(figure):
     return [axes.get_title() for axes in figure.axes]
 
 
-def test_a_trained_run_begins_untrained_with_its_rivals_baselines_and_convergence(cli):
-    cli.train(
-        "--design",
-        "simple",
-        "--opponent",
-        "rammer",
-        "circler",
-        "--rounds",
-        25,
-        "--eval-rounds",
-        4,
-        "--out",
-        "a",
-    )
+def test_a_trained_run_begins_untrained_with_its_opponents_baselines_and_convergence(cli):
+    flags = "--design simple --opponent rammer circler --rounds 25 --eval-rounds 4 --out a"
+    cli.train(*flags.split())
     run, figure = Run(Path("a")), plot("a")
     assert titles(figure)[:2] == ["Score share in greedy play", "Rounds won in greedy play"]
     assert {"Q on fixed states", "Size of the changes"} <= set(titles(figure))
@@ -167,3 +156,4 @@ def test_fits_share_a_line_only_if_they_were_fitted_alike():
     figure = plot("a", "b", "c")
     assert legend(figure) == ["fit.learning_rate=0.1", "fit.learning_rate=0.5"]
     assert [line.get_ydata()[-1] for line in figure.axes[0].lines] == pytest.approx([0.6, 0.5])
+    assert "only fitted" in legend(plot("a", made_up_run("trained", gamma=0.5)))[0]

@@ -138,21 +138,8 @@ def test_bad_input_gives_one_line(arguments, cause, capsys, tmp_path):
 
 
 def test_before_and_after_play_the_same_rounds_as_each_would_alone(cli, skipping):
-    cli.train(
-        "--design",
-        "simple",
-        "--opponent",
-        "rammer",
-        "--steps",
-        1000,
-        "--eval-rounds",
-        0,
-        "--field",
-        400,
-        1200,
-        "--out",
-        "a",
-    )
+    flags = "--design simple --opponent rammer --steps 1000 --eval-rounds 0 --field 400 1200 --out a"
+    cli.train(*flags.split())
     alone = [cli("watch", name, "--rounds", 1).out for name in ("a@0", "a")]
     assert cli("watch", "a@0", "a", "--rounds", 1).out == "".join(alone)
     assert cli("watch", "a", "--rounds", 1, "--field", 800, 600).out != alone[1]

@@ -90,12 +90,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cli, tmp_path):
     Path("bot.py").write_text(BOT)
     Path("helper.py").touch()
     Path("tank.py").write_text(cli("design", "simple").out, encoding="utf-8")
-    assert (
-        tankq(
-            "train --opponent circler --steps 500 --eval-rounds 0 --no-pictures --design tank.py --out rival"
-        )
-        == 0
-    )
+    flags = "--opponent circler --steps 500 --eval-rounds 0 --design tank.py --out rival"
+    cli.train(*flags.split())
     assert tankq("sweep plan.toml --out here") == 0
 
     (doomed := tmp_path / "doomed").mkdir()
