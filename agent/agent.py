@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 
 from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill, is_finite, restore_state, state_of
-from tankq.agent.env_loop import EnvLoop
+from tankq.agent.env_loop import EnvLoop, Play
 from tankq.agent.learning import adopt_weights, new_learner, scheduled
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem
@@ -142,25 +142,16 @@ class Agent(Policy):
                 if not progress.in_episode:
                     begin()
                 until = min(stop, history.next_step)
-                outcome = play(until) if updates is None else self._record(play, updates)
+                episodes = 1 if self.on_episode else last_episode - self.episodes
+                outcome = play(until, episodes) if updates is None else self._record(play, updates)
                 history.seconds = time.perf_counter() - started
                 if self._loop.altered_by:
                     self.problem = dataclasses.replace(self.problem, altered_by=self._loop.altered_by)
-                if outcome is not None:
-                    self._end_episode(outcome)
+                if self.on_episode and not progress.in_episode:
+                    self.on_episode(self.steps, float(progress.episode_return), outcome)
                 if self.steps == history.next_step:
                     history.add_row(self.learner)
         self._require_finite(weights_of(self.learner.q))
-
-    def _end_episode(self, outcome: int) -> None:
-        progress = self.learner.progress
-        progress.in_episode = False
-        progress.episodes += 1
-        progress.tally.episodes += 1
-        progress.tally.wins += outcome == 1
-        progress.tally.returns += progress.episode_return
-        if self.on_episode:
-            self.on_episode(self.steps, float(progress.episode_return), outcome)
 
     @property
     def _is_finite(self) -> bool:
@@ -197,13 +188,13 @@ class Agent(Policy):
         finally:
             self._updates = None
 
-    def _record(self, play: Callable[[int], int | None], updates: list[Update]) -> int | None:
+    def _record(self, play: Play, updates: list[Update]) -> int:
         progress, observation = self.learner.progress, self.learner.observation.copy()
         choice, before = (int(progress.action), bool(progress.explored)), self._latest_values(observation)
-        outcome = play(self.steps + 1)
+        outcome = play(self.steps + 1, 1)
         lesson = float(progress.reward), float(progress.target), float(progress.td_error)
         after, seen = self._latest_values(observation), self.learner.observation.copy()
-        updates.append(Update(observation, *choice, *lesson, before, after, seen, outcome is not None))
+        updates.append(Update(observation, *choice, *lesson, before, after, seen, not progress.in_episode))
         return outcome
 
     def _latest_values(self, observation: Array) -> Array:

@@ -2,16 +2,16 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
-from tankq.agent.battle_loop import learn_round
+from tankq.agent.battle_loop import learn_rounds
 from tankq.agent.checkpoint import Checkpoint
-from tankq.agent.learning import Learner, begin_episode, learn
+from tankq.agent.learning import Learner, begin_episode, end_episode, learn
 from tankq.agent.problem import Problem, opaque_wrappers, wrappers_of
 from tankq.agent.tripwire import Tripwire, remove_tripwire, tripwire_on
 from tankq.core.errors import TankqError
@@ -19,8 +19,16 @@ from tankq.core.jit import bind
 from tankq.core.state import Array
 from tankq.env.gym_env import TankBattle
 
-# Plays on to a number of steps, or to the episode's end, and then returns its outcome.
-Play = Callable[[int], int | None]
+# Plays on until a step, or the end of at most so many episodes. Returns the outcome, if the last one has ended.
+Play = Callable[[int, int], int]
+
+
+class _Kernels(NamedTuple):
+    """Bound to a learner, and to the flat observation that it is shown."""
+
+    seen: Array
+    begin_episode: Callable[[], int]
+    learn: Callable[..., int]  # a step, or in a plain battle whole rounds
 
 
 class EnvLoop:
@@ -30,6 +38,10 @@ class EnvLoop:
         self._battle = _plain_battle(env)
         self._tripwire: Tripwire | None = None  # laid when the learner leaves the env
         self._seeded = False
+        self._kernels: _Kernels | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kernels": None}
 
     @property
     def _undisturbed(self) -> bool:
@@ -44,17 +56,25 @@ class EnvLoop:
         if not self._undisturbed:
             learner.progress.in_episode = self._seeded = False
         remove_tripwire(self.env)
-        seen = learner.observation.copy()
-        take_in = self._reader(learner, seen)
-        first_choice = bind(begin_episode, learner, then=(seen,))
+        kernels = self._kernels = self._kernels or self._bind(learner)
+        take_in = self._reader(learner, kernels.seen)
 
         def begin() -> None:
             take_in(*self.env.reset(seed=None if self._seeded else _env_seed(seed, learner.progress.steps)))
-            first_choice(seen)
+            kernels.begin_episode()
             self._seeded = True
 
-        yield begin, self._compiled(learner) if self._battle else self._in_python(learner, take_in, seen)
+        yield begin, self._compiled(kernels) if self._battle else self._in_python(learner, kernels, take_in)
         self._tripwire = Tripwire(self.env)
+
+    def _bind(self, learner: Learner) -> _Kernels:
+        seen = learner.observation.copy()
+        if self._battle:
+            match = self._battle.match
+            learning = bind(learn_rounds, match.battle, learner, match.observation, then=(0, 0))
+        else:
+            learning = bind(learn, learner, then=(0.0, seen, False))
+        return _Kernels(seen, bind(begin_episode, learner, seen), learning)
 
     def _reader(self, learner: Learner, seen: Array) -> Callable[[Any, dict[str, Any]], None]:
         """A function that flattens an observation into `seen`, and notes the actions allowed in it."""
@@ -75,20 +95,22 @@ class EnvLoop:
 
         return take_in
 
-    def _in_python(self, learner: Learner, take_in: Callable[[Any, Any], None], seen: Array) -> Play:
+    def _in_python(self, learner: Learner, kernels: _Kernels, take_in: Callable[[Any, Any], None]) -> Play:
         step, first, progress = self._checked_step(), self.problem.first_action, learner.progress
-        learn_step = bind(learn, learner, then=(0.0, seen, False))
+        learn_step, seen = kernels.learn, kernels.seen
         is_battle = isinstance(self.env.unwrapped, TankBattle)
 
-        def play(stop: int) -> int | None:
+        def play(stop: int, _episodes: int) -> int:
             action = int(progress.action)
             for _ in range(stop - progress.steps):
                 observation, reward, terminated, truncated, info = step(action + first)
                 take_in(observation, info)
                 action = learn_step(float(reward), seen, bool(terminated))
                 if terminated or truncated:
-                    return int(info.get("outcome", 0)) if is_battle else 0
-            return None
+                    outcome = int(info.get("outcome", 0)) if is_battle else 0
+                    end_episode(progress, outcome)
+                    return outcome
+            return 0
 
         return play
 
@@ -110,11 +132,10 @@ class EnvLoop:
 
         return step
 
-    def _compiled(self, learner: Learner) -> Play:
+    def _compiled(self, kernels: _Kernels) -> Play:
         assert self._battle
         match = self._battle.match
-        play_round = bind(learn_round, match.battle, learner, match.observation, then=(0,))
-        return lambda stop: match.result()["outcome"] if play_round(stop) else None
+        return lambda stop, episodes: int(kernels.learn(stop, min(episodes, match.rounds_in_a_row)))
 
     def setup(self) -> str:
         return self._battle.match.setup() if self._battle else ""

@@ -1,4 +1,4 @@
-"""Q-learning and SARSA, a step at a time. Every training loop is `begin_episode`, then `learn` to the end."""
+"""Q-learning and SARSA. An episode is `begin_episode`, `learn` at each step, `end_episode`."""
 
 import math
 from typing import NamedTuple
@@ -174,6 +174,15 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
         _update_average(learner, action)
     copy_into(learner.observation, observation)
     return progress.action
+
+
+@kernel
+def end_episode(progress: Progress, outcome: int) -> None:
+    progress.in_episode = False
+    progress.episodes += 1
+    progress.tally.episodes += 1
+    progress.tally.wins += outcome == 1
+    progress.tally.returns += progress.episode_return
 
 
 @kernel

@@ -13,13 +13,15 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from tankq.core.bundles import Bundle, type_of
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 TESTED_NUMBA = "0.68."
 PUBLIC_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 # Without numba's runtime, kernels count no references and cannot allocate.
 PRIVATE_OPTIONS = PUBLIC_OPTIONS | {"_nrt": False, "no_cfunc_wrapper": True}
-_COMPILED: dict[Any, Callable[..., Any]] = {}  # by entry and kind of arguments
+_COMPILED: dict[Any, Callable[..., Any]] = {}  # by entry and types of arguments
 
 
 def kernel(function: Function) -> Function:
@@ -56,26 +58,18 @@ def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) 
     """
     if not USES_INTERNALS:
         return functools.partial(function, *state)
-    key = function, kind_of((*state, *then))
+    state = tuple(Bundle(part) if hasattr(part, "_fields") else part for part in state)
+    key = function, tuple(map(type_of, (*state, *then)))
     if key not in _COMPILED:
-        _COMPILED[key] = cast(Any, function).compile(tuple(map(numba.typeof, (*state, *then))))
+        _COMPILED[key] = cast(Any, function).compile(key[1])
     return functools.partial(_COMPILED[key], *map(_bare, state))
-
-
-def kind_of(value: Any) -> Any:
-    """Tells apart what `numba.typeof` does, which takes milliseconds over a battle's record."""
-    if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, value.flags.num
-    if isinstance(value, tuple):
-        return type(value), *map(kind_of, value)
-    return value.dtype if isinstance(value, np.void) else type(value)
 
 
 def _bare(state: Any) -> Any:
     """numba needs only a record's `data`, for which numpy would spell out every field at every call."""
     if isinstance(state, np.void):
         return SimpleNamespace(data=np.asarray(state).reshape(1).view(np.uint8).data)
-    return tuple(map(_bare, state)) if isinstance(state, tuple) else state
+    return state
 
 
 def _try_internals() -> None:

@@ -10,16 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from tankq.core.bundles import Bundle
 from tankq.core.fingerprint import fingerprint_if_any
-from tankq.core.jit import OPTIONS, entry, kernel, kind_of
+from tankq.core.jit import OPTIONS, entry, kernel
 from tankq.core.state import Record
 
-_COMPILED: dict[Any, tuple[int, Any]] = {}  # the address and its owner, by function and kind of arguments
+_COMPILED: dict[Any, tuple[int, Any]] = {}  # the address and its owner, by function and types of arguments
 
 
 class Link(Record):
@@ -44,10 +44,10 @@ def link(
     if function and numba.config.DISABLE_JIT:
         fallback = fallback or functools.partial(function, *state)
         function = None
-    words = np.array(_words(state) if function else [], np.int64)
-    record.code = compile_link(function, *state, then=then) if function else 0
-    record.arguments, record.fallback = words.ctypes.data, id(fallback) if fallback else 0
-    return state, words, fallback
+    bundle = Bundle(state if function else ())
+    record.code = _compile(function, bundle.types, then) if function else 0
+    record.arguments, record.fallback = bundle.address, id(fallback) if fallback else 0
+    return bundle, fallback
 
 
 def call(record: Link, *arguments: int) -> float:
@@ -57,11 +57,16 @@ def call(record: Link, *arguments: int) -> float:
     return float(ctypes.cast(int(record.fallback), ctypes.py_object).value(*arguments) or 0)
 
 
-def compile_link(function: Callable[..., Any], *state: Any, then: tuple[int, ...] = ()) -> int:
-    """The address of `function`, compiled to take the address of such a `state`, and a tuple like `then`."""
-    key = function, kind_of(state), len(then)
+def compile_link(function: Callable[..., Any], *state: Any) -> None:
+    """Compile now what `link` would for such a state, or raise numba's error."""
+    _compile(function, Bundle(state).types, ())
+
+
+def _compile(function: Callable[..., Any], types: tuple[Any, ...], then: tuple[int, ...]) -> int:
+    """The address of `function`, compiled to take the address of a bundle, and a tuple like `then`."""
+    key = function, types, len(then)
     if key not in _COMPILED:
-        state_type = numba.types.Tuple(list(map(numba.typeof, state)))
+        state_type = numba.types.Tuple(types)
 
         def linked(address: int, rest: tuple[int, ...]) -> float:
             return _or_zero(function(*_load(state_type, address), *rest))
@@ -76,21 +81,6 @@ def compile_link(function: Callable[..., Any], *state: Any, then: tuple[int, ...
         result = compiled.overloads[signature]
         _COMPILED[key] = result.library.get_pointer_to_function(result.fndesc.llvm_func_name), compiled
     return _COMPILED[key][0]
-
-
-def _words(value: Any) -> list[int]:
-    """A value as numba lays it out."""
-    if isinstance(value, tuple):
-        return [word for part in value for word in _words(part)]
-    if isinstance(value, np.void):
-        return [np.asarray(value).ctypes.data]
-    if isinstance(value, np.ndarray):
-        return [0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides]
-    if type(value) is float:
-        return [int(np.float64(value).view(np.int64))]
-    if type(value) is int or value is None:
-        return [value or 0]
-    raise TypeError(f"A link cannot hold {value!r}")
 
 
 @kernel

@@ -179,6 +179,12 @@ class Match:
             )
         self.compiled.begin_round()
 
+    @property
+    def rounds_in_a_row(self) -> int:
+        """How many rounds, counting this one, follow each other with no more than a `begin_round` between."""
+        left = rules.ROUNDS_PER_BATTLE - int(self.compiled.progress_record.round)
+        return 1 + left if self.battle_count == 1 else 1
+
     def _set_aside(self) -> int:
         slot = int(self.battle.progress.number) % self.battle_count
         self._waiting[slot] = _Waiting(self.seats, self.compiled.progress.copy())

@@ -7,7 +7,7 @@ import numpy as np
 from tankq.agent.learning import Learner, learn, new_learner
 from tankq.agent.problem import Problem
 from tankq.agent.settings import Settings
-from tankq.core.jit import entry
+from tankq.core.jit import bind, entry
 from tankq.core.state import Array
 from tankq.experiments.bench.timing import Effort, Samples, rates
 from tankq.nets import Network
@@ -75,11 +75,12 @@ def learn_from(learner: Learner, stream: Transitions) -> None:
 
 
 def q_updates(effort: Effort) -> Samples:
-    learner, stream = q_learner(), random_transitions()
+    stream = random_transitions()
+    learn_from_stream = bind(learn_from, q_learner(), stream)
 
     def update(passes: int) -> int:
         for _ in range(passes):
-            learn_from(learner, stream)
+            learn_from_stream()
         return passes * len(stream.actions)
 
     yield from rates(update, effort)
