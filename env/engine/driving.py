@@ -8,7 +8,7 @@ from tankq.core.jit import kernel
 from tankq.env import rules
 from tankq.env.engine.energy import lose_energy, set_energy
 from tankq.env.engine.state import Arena, Body, Event, Tank, World, add_event
-from tankq.env.geometry import QUARTER_TURN, clamp, clip, relative, wrap
+from tankq.env.geometry import QUARTER_TURN, clamp, clip, relative, unit_vector, wrap
 from tankq.env.rules import HALF_TANK
 
 _NEARLY_ZERO = 1e-5
@@ -23,7 +23,7 @@ def move_tank(world: World, index: int) -> None:
     tank.gun_heat = max(tank.gun_heat - arena.cooling_rate, 0.0)
     _turn(tank, body)
     if tank.heading != heading:
-        tank.east, tank.north = math.sin(tank.heading), math.cos(tank.heading)
+        tank.east, tank.north = unit_vector(tank.heading)
     _change_speed(tank, body)
     body.blocked = False
     if tank.velocity != 0:

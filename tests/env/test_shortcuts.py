@@ -12,7 +12,7 @@ from tankq.core.state import bytes_of, copy_into
 from tankq.env.battle import _give_orders, _sense
 from tankq.env.engine.state import Bullet, Event, World, total_score
 from tankq.env.engine.tick import obey_orders, resolve, shuffle
-from tankq.env.geometry import relative
+from tankq.env.geometry import relative, unit_vector
 from tankq.env.match import Match
 from tankq.env.players import built_in
 
@@ -22,6 +22,18 @@ from tankq.env.players import built_in
 def test_relative_keeps_the_direction_and_goes_the_short_way(angle):
     assert abs(relative(angle)) <= math.pi + 1e-12
     assert math.remainder(relative(angle) - angle, math.tau) == pytest.approx(0, abs=1e-12)
+
+
+@given(st.floats(0, math.tau))
+@example(math.pi / 4)
+def test_unit_vector_is_the_sine_and_cosine(heading):
+    assert unit_vector(heading) == pytest.approx((math.sin(heading), math.cos(heading)), rel=0, abs=3e-16)
+
+
+@pytest.mark.parametrize("quarters", range(5))
+def test_unit_vector_rounds_as_the_library_does_along_a_wall(quarters):
+    heading = quarters * (math.pi / 2)
+    assert unit_vector(heading) == pytest.approx((math.sin(heading), math.cos(heading)), rel=1e-15, abs=0)
 
 
 IN_USE = World.dtype.fields["bullets"][1] + 16 * Bullet.dtype.itemsize  # bytes, on the default field
