@@ -31,7 +31,7 @@ from tankq.agent.settings import (
 from tankq.agent.units import measure_observation
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import bind
+from tankq.core.links import bind
 from tankq.core.state import Array
 
 

@@ -15,7 +15,7 @@ from tankq.agent.learning import Learner, begin_episode, end_episode, learn
 from tankq.agent.problem import Problem, opaque_wrappers, wrappers_of
 from tankq.agent.tripwire import Tripwire, remove_tripwire, tripwire_on
 from tankq.core.errors import TankqError
-from tankq.core.jit import bind
+from tankq.core.links import bind
 from tankq.core.state import Array
 from tankq.env.gym_env import TankBattle
 

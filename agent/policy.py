@@ -20,7 +20,7 @@ from tankq.agent.q_table import Entries, visited_entries
 from tankq.agent.settings import Settings
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
-from tankq.core.jit import bind
+from tankq.core.links import bind
 from tankq.core.state import Array
 from tankq.env.robot.designs import find_design
 from tankq.env.robot.interface import DesignInfo, Robot

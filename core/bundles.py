@@ -11,9 +11,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
+from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 
-_TYPES: dict[Any, Any] = {}  # by `kind_of`
+_TYPES: dict[Any, Any] = {}
 
 
 class Bundle:
@@ -86,9 +86,12 @@ def _read_field(context: Any, builder: Any, bundle: BundleType, address: Any, na
     return field
 
 
-@unbox(BundleType)  # type: ignore[untyped-decorator]
-def _unbox(kind: BundleType, bundle: Any, boxer: Any) -> Any:
-    address = boxer.pyapi.object_getattr_string(bundle, "address")
-    pointer = boxer.pyapi.long_as_voidptr(address)
-    boxer.pyapi.decref(address)
-    return NativeValue(pointer)
+@intrinsic  # type: ignore[untyped-decorator]
+def load(typing_context: Any, kind: Any, address: Any) -> Any:
+    """In a kernel, the parts of the bundle at an address. `kind` is the tuple of their types."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        layout = context.get_value_type(signature.return_type)
+        return builder.load(builder.inttoptr(arguments[1], layout.as_pointer()))
+
+    return kind.instance_type(kind, address), generate

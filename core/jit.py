@@ -3,17 +3,13 @@
 For speed they reach into numba. If a later numba differs there, they keep to its public interface.
 """
 
-import functools
 import warnings
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
-
-from tankq.core.bundles import Bundle, type_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,7 +17,6 @@ TESTED_NUMBA = "0.68."
 PUBLIC_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 # Without numba's runtime, kernels count no references and cannot allocate.
 PRIVATE_OPTIONS = PUBLIC_OPTIONS | {"_nrt": False, "no_cfunc_wrapper": True}
-_COMPILED: dict[Any, Callable[..., Any]] = {}  # by entry and types of arguments
 
 
 def kernel(function: Function) -> Function:
@@ -51,27 +46,6 @@ def entry(function: Function, *, nogil: bool = False, digest: str = "") -> Funct
     return cast(Function, compiled)
 
 
-def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
-    """An `entry` with its first arguments fixed, for calling at every step.
-
-    The other arguments must have exactly the types of those in `then`, since nothing checks them.
-    """
-    if not USES_INTERNALS:
-        return functools.partial(function, *state)
-    state = tuple(Bundle(part) if hasattr(part, "_fields") else part for part in state)
-    key = function, tuple(map(type_of, (*state, *then)))
-    if key not in _COMPILED:
-        _COMPILED[key] = cast(Any, function).compile(key[1])
-    return functools.partial(_COMPILED[key], *map(_bare, state))
-
-
-def _bare(state: Any) -> Any:
-    """numba needs only a record's `data`, for which numpy would spell out every field at every call."""
-    if isinstance(state, np.void):
-        return SimpleNamespace(data=np.asarray(state).reshape(1).view(np.uint8).data)
-    return state
-
-
 def _try_internals() -> None:
     """Compiles and calls a small kernel by every shortcut, and raises if this numba has closed one."""
 
@@ -81,7 +55,7 @@ def _try_internals() -> None:
 
     state = np.ones(1, [("number", float)])[0]
     outer = numba.njit(pipeline_class=Outer, **PRIVATE_OPTIONS)(lambda state: doubled(state.number))
-    if outer.compile((numba.typeof(state),))(_bare(state)) != 2:
+    if outer(state) != 2:
         raise RuntimeError("numba's internals have changed")
 
 

@@ -1,7 +1,7 @@
-"""Calls from one compiled function to another that was compiled apart from it, or to Python.
+"""`functools.partial` for kernels: `bind` makes one for Python to call, and `link` one for another kernel.
 
-A `Link` is `functools.partial` for kernels: the address of a function, with its first arguments fixed. The
-caller is compiled once, whatever it is linked to, and each callee only when it is first needed.
+A `Link` holds the address of a kernel that was compiled apart, or of a Python function. So its caller is
+compiled once, whatever it is linked to, and each callee only when it is first needed.
 """
 
 import ctypes
@@ -14,12 +14,12 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from tankq.core.bundles import Bundle
+from tankq.core.bundles import Bundle, load, type_of
 from tankq.core.fingerprint import fingerprint_if_any
 from tankq.core.jit import OPTIONS, entry, kernel
 from tankq.core.state import Record
 
-_COMPILED: dict[Any, tuple[int, Any]] = {}  # the address and its owner, by function and types of arguments
+_COMPILED: list[Any] = []  # their machine code lives as long as they do
 
 
 class Link(Record):
@@ -45,7 +45,7 @@ def link(
         fallback = fallback or functools.partial(function, *state)
         function = None
     bundle = Bundle(state if function else ())
-    record.code = _compile(function, bundle.types, then) if function else 0
+    record.code = _code(function, bundle.types, then) if function else 0
     record.arguments, record.fallback = bundle.address, id(fallback) if fallback else 0
     return bundle, fallback
 
@@ -59,28 +59,57 @@ def call(record: Link, *arguments: int) -> float:
 
 def compile_link(function: Callable[..., Any], *state: Any) -> None:
     """Compile now what `link` would for such a state, or raise numba's error."""
-    _compile(function, Bundle(state).types, ())
+    _code(function, Bundle(state).types, ())
 
 
-def _compile(function: Callable[..., Any], types: tuple[Any, ...], then: tuple[int, ...]) -> int:
+@functools.cache
+def _code(function: Callable[..., Any], types: tuple[Any, ...], then: tuple[int, ...]) -> int:
     """The address of `function`, compiled to take the address of a bundle, and a tuple like `then`."""
-    key = function, types, len(then)
-    if key not in _COMPILED:
-        state_type = numba.types.Tuple(types)
+    kind = numba.types.Tuple(types)
 
-        def linked(address: int, rest: tuple[int, ...]) -> float:
-            return _or_zero(function(*_load(state_type, address), *rest))
+    def linked(address: int, rest: tuple[int, ...]) -> float:
+        return _or_zero(function(*load(kind, address), *rest))
 
-        # Machine code is found by name, and these all have one signature, so the names must tell them apart.
-        digest = fingerprint_if_any(function, state_type)
-        linked.__name__ = function.__name__
-        linked.__qualname__ = f"{function.__name__}_{digest[:24] or len(_COMPILED)}"
-        compiled: Any = entry(linked, digest=digest)
-        signature = numba.int64, numba.typeof(then)
-        compiled.compile(signature)
-        result = compiled.overloads[signature]
-        _COMPILED[key] = result.library.get_pointer_to_function(result.fndesc.llvm_func_name), compiled
-    return _COMPILED[key][0]
+    result = _compile(linked, function, kind, (numba.typeof(then),))
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
+    """A kernel with its first arguments fixed, for Python to call at every step.
+
+    The others, three at most, must have exactly the types of those in `then`, since nothing checks them.
+    """
+    if numba.config.DISABLE_JIT:
+        return functools.partial(function, *state)
+    bundle = Bundle(state)
+    bound = functools.partial(_callable(function, bundle.types, tuple(map(type_of, then))), bundle.address)
+    vars(bound)["bundle"] = bundle  # which must live as long
+    return bound
+
+
+@functools.cache
+def _callable(function: Callable[..., Any], types: tuple[Any, ...], then: tuple[Any, ...]) -> Any:
+    kind = numba.types.Tuple(types)
+    wrappers: list[Callable[..., Any]] = [  # numba would want `*rest` packed into a tuple
+        lambda address: function(*load(kind, address)),
+        lambda address, a: function(*load(kind, address), a),
+        lambda address, a, b: function(*load(kind, address), a, b),
+        lambda address, a, b, c: function(*load(kind, address), a, b, c),
+    ]
+    return _compile(wrappers[len(then)], function, kind, then).entry_point
+
+
+def _compile(wrapper: Callable[..., Any], function: Callable[..., Any], kind: Any, then: Any) -> Any:
+    # Machine code is found by name, and many wrappers have one signature, so the names must tell them apart.
+    digest = fingerprint_if_any(function, kind)
+    wrapper.__name__ = function.__name__
+    wrapper.__qualname__ = f"{function.__name__}_{digest[:24] or len(_COMPILED)}"
+    compiled: Any = entry(
+        wrapper, nogil=getattr(function, "targetoptions", {}).get("nogil", False), digest=digest
+    )
+    compiled.compile((numba.int64, *then))
+    _COMPILED.append(compiled)
+    return compiled.overloads[numba.int64, *then]
 
 
 @kernel
@@ -88,15 +117,6 @@ def _or_zero(result: float | None) -> float:
     if result is None:
         return 0.0
     return float(result)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _load(typing_context: Any, kind: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        layout = context.get_value_type(signature.return_type)
-        return builder.load(builder.inttoptr(arguments[1], layout.as_pointer()))
-
-    return kind.instance_type(kind, address), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]

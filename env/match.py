@@ -14,8 +14,7 @@ import numpy as np
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
-from tankq.core.jit import bind
-from tankq.core.links import link
+from tankq.core.links import bind, link
 from tankq.core.rng import seed_from
 from tankq.core.state import Array, bytes_of
 from tankq.env import rules

@@ -7,7 +7,8 @@ from typing import Any
 from gymnasium.error import ResetNeeded
 
 from tankq.core.errors import TankqError
-from tankq.core.jit import bind, entry
+from tankq.core.jit import entry
+from tankq.core.links import bind
 from tankq.core.state import Array
 from tankq.env.battle import begin_action
 from tankq.env.gym_env import TankBattle

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import bind, entry, kernel
-from tankq.core.links import Link, call, link
+from tankq.core.jit import entry, kernel
+from tankq.core.links import Link, bind, call, link
 from tankq.core.state import Array, Record, copy_into
 from tankq.core.threads import Threads, usable_cores
 from tankq.env.battle import Battle, step

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from tankq.core.console import messages
-from tankq.core.jit import bind
+from tankq.core.links import bind
 from tankq.env.engine.state import World
 from tankq.env.robocode.driver import Driver
 from tankq.env.robocode.frames import ANSWER_SIZE, FRAME_SIZE, Answer, read_frame, write_orders

@@ -7,7 +7,8 @@ import numpy as np
 from tankq.agent.learning import Learner, learn, new_learner
 from tankq.agent.problem import Problem
 from tankq.agent.settings import Settings
-from tankq.core.jit import bind, entry
+from tankq.core.jit import entry
+from tankq.core.links import bind
 from tankq.core.state import Array
 from tankq.experiments.bench.timing import Effort, Samples, rates
 from tankq.nets import Network

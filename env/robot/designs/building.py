@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from tankq.core.fingerprint import fingerprint_if_any
-from tankq.core.jit import bind, entry
+from tankq.core.jit import entry
+from tankq.core.links import bind
 from tankq.core.rng import Rng
 from tankq.core.state import Array
 from tankq.env.engine.state import Tank

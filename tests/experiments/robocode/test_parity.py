@@ -12,8 +12,8 @@ import pytest
 
 from tankq.agent.agent import Agent
 from tankq.agent.problem import Problem
-from tankq.core.jit import bind, entry
-from tankq.core.links import link
+from tankq.core.jit import entry
+from tankq.core.links import bind, link
 from tankq.env.engine.state import Event
 from tankq.env.engine.tick import play_tick
 from tankq.env.match import Match
