@@ -18,7 +18,7 @@ try:
     from pettingzoo import ParallelEnv
 except ImportError as error:
     raise TankqError(
-        'parallel_env needs PettingZoo: install it with pip install "tankq[pettingzoo]".'
+        'parallel_env needs PettingZoo: in tankq\'s folder, run pip install ".[pettingzoo]".'
     ) from error
 
 _begin_action = entry(begin_action)

@@ -1,7 +1,7 @@
 """Many battles as one Gymnasium vector env."""
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.core.jit import entry, kernel
-from tankq.core.links import Link, bind, call, link
+from tankq.core.links import Link, bind, link
 from tankq.core.state import Array, Record, copy_into
 from tankq.core.threads import Threads, usable_cores
 from tankq.env.battle import Battle, step
@@ -24,13 +24,12 @@ from tankq.env.robot.designs import find_design
 MAX_ENVS = 4096  # each battle has its own memory of habits, which is large
 MAX_THREADS = 256
 NO_LIMIT = 10**18
-BATTLES_PER_THREAD = 24  # with fewer, waking a thread takes longer than it saves
+BATTLES_PER_THREAD = 8  # with fewer, a thread saves little
 
 
 class Slot(Record):
     """One battle's part in a step."""
 
-    step: Link
     action: int
     steps: int  # in this round
     reward: float
@@ -88,19 +87,21 @@ class TankBattles(VectorEnv[Array, Array, Array]):
         self._started = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_batch", "_links")}
+        return {name: value for name, value in vars(self).items() if name not in ("_threads", "_hand_out")}
 
     @cached_property
-    def _batch(self) -> Threads:
-        """Steps the batched battles, a share on each thread."""
-        self._links = [
-            link(
-                slot.step, _step_battle, slot, env.match.battle, env.match.observation, row, self._step_limit
-            )
-            for slot, env, row in zip(self._slots, self.envs, self._observations, strict=True)
+    def _threads(self) -> Threads:
+        """With a link to `_step_battle` for each battle."""
+        links = np.zeros(self.num_envs, Link.dtype)
+        owners = [
+            link(each, _step_battle, slot, env.match.battle, env.match.observation, row, self._step_limit)
+            for each, slot, env, row in zip(links, self._slots, self.envs, self._observations, strict=True)
         ]
-        shares = np.array_split(self._slots, min(self.threads, self.num_envs))
-        return Threads([bind(_step_slots, share) for share in shares])
+        return Threads(links, self.threads, owners)
+
+    @cached_property
+    def _hand_out(self) -> Callable[[Array], bool]:
+        return bind(_hand_out, self._slots, self.design.size, then=(np.zeros(2, np.int64),))
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -143,16 +144,15 @@ class TankBattles(VectorEnv[Array, Array, Array]):
             raise ResetNeeded("Not every battle has begun: call reset() before step().")
         chosen, slots = np.asarray(actions), self._slots
         is_row = chosen.shape == (self.num_envs,) and chosen.dtype.kind in "iu"
-        if not (is_row and _hand_out(slots, chosen.astype(np.int64), self.design.size)):
+        if not (is_row and self._hand_out(chosen.astype(np.int64))):
             raise TankqError(
                 f"Invalid actions {np.array2string(chosen, threshold=8)}: "
                 f"give {self.num_envs} whole numbers from 0 to {self.design.size - 1}."
             )
         if all(self._isolated):
-            self._batch.run()
+            self._threads.run()
         else:
-            for task in self._batch.tasks:
-                task()
+            self._threads.run_in_order()
         info: dict[str, Any] = {}
         for index in slots["needs_python"].nonzero()[0].tolist():
             if self.envs[index].playing:
@@ -188,11 +188,11 @@ class TankBattles(VectorEnv[Array, Array, Array]):
     def close_extras(self, **_: Any) -> None:
         for env in self.envs:
             env.close()
-        vars(self).pop("_batch", None)
+        vars(self).pop("_threads", None)
 
 
 @entry
-def _hand_out(slots: Array, actions: Array, count: int) -> bool:
+def _hand_out(slots: Array, count: int, actions: Array) -> bool:
     """Whether all the actions are below `count`."""
     for index in range(len(slots)):
         if not 0 <= actions[index] < count:
@@ -201,20 +201,14 @@ def _hand_out(slots: Array, actions: Array, count: int) -> bool:
     return True
 
 
-@partial(entry, nogil=True)
-def _step_slots(slots: Array) -> None:
-    for slot in slots:
-        slot.reward, slot.terminated, slot.truncated = 0.0, False, False
-        if slot.batched:
-            call(slot.step)
-        slot.needs_python = slot.terminated or slot.truncated or not slot.batched
-
-
 @kernel
 def _step_battle(slot: Slot, battle: Battle, observation: Array, row: Array, step_limit: int) -> None:
-    reward, terminated, truncated = step(battle, slot.action, battle.controls[0].ticks)
-    _record(slot, reward, terminated, truncated, step_limit)
-    copy_into(row, observation)
+    slot.reward, slot.terminated, slot.truncated = 0.0, False, False
+    if slot.batched:
+        reward, terminated, truncated = step(battle, slot.action, battle.controls[0].ticks)
+        _record(slot, reward, terminated, truncated, step_limit)
+        copy_into(row, observation)
+    slot.needs_python = slot.terminated or slot.truncated or not slot.batched
 
 
 @kernel

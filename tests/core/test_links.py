@@ -1,14 +1,13 @@
 import gc
-import threading
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from tankq.core.fingerprint import fingerprint_if_any
 from tankq.core.jit import entry, kernel
-from tankq.core.links import Link, call, link
+from tankq.core.links import Link, bind, call, link
 from tankq.core.state import new
-from tankq.core.threads import Threads
 
 
 @entry
@@ -22,6 +21,23 @@ def scaled_item(parts, index):
     if index >= len(table):
         raise IndexError
     return factor * table[index, 1]
+
+
+class Inner(NamedTuple):
+    table: np.ndarray
+    absent: None
+
+
+class Outer(NamedTuple):
+    inner: Inner
+    factor: float
+    counts: np.ndarray
+
+
+@kernel
+def add_to_item(outer, row, amount):
+    outer.inner.table[row, 0] += outer.factor * amount
+    return outer.inner.table.size + outer.counts[0]
 
 
 def test_one_caller_reaches_a_kernel_or_python_or_nothing():
@@ -40,22 +56,12 @@ def test_one_caller_reaches_a_kernel_or_python_or_nothing():
     assert owner
 
 
-def test_threads_pass_on_an_error_and_end_with_their_owner():
-    ran, before = [], set(threading.enumerate())
-    threads = Threads([lambda: ran.append(0), lambda: 1 / (len(ran) < 2)])
-    threads.run()
-    started = set(threading.enumerate()) - before
-    ran.append(0)
-    try:
-        threads.run()
-    except ZeroDivisionError:
-        ran.clear()
-    assert not ran
-    del threads
+def test_a_bound_kernel_reads_and_writes_through_nested_tuples():
+    table = np.arange(6, dtype=np.float32).reshape(3, 2)
+    add = bind(add_to_item, Outer(Inner(table[:, ::-1], None), 0.5, np.array([2])), then=(0, 0.0))
     gc.collect()
-    (thread,) = started
-    thread.join(10)
-    assert not thread.is_alive()
+    assert add(1, 8.0) == 8
+    assert table.tolist() == [[0, 1], [2, 7], [4, 5]]
 
 
 def test_a_kernel_that_calls_links_can_be_cached():
