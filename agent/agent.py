@@ -12,22 +12,14 @@ import gymnasium
 import numpy as np
 
 from tankq.agent.checkpoint import Checkpoint, checkpoint_file, fill, is_finite, restore_state, state_of
+from tankq.agent.defaults import TABLE_FEATURES, default_settings, preset_settings
 from tankq.agent.env_loop import EnvLoop, Play
 from tankq.agent.learning import adopt_weights, new_learner, scheduled
 from tankq.agent.policy import Policy
 from tankq.agent.problem import Problem
 from tankq.agent.q_function import QFunction, best_action, improve_rows, weights_of
 from tankq.agent.reports import History, Statistics, Update
-from tankq.agent.settings import (
-    BATTLE_ID,
-    MAX_SEED,
-    MAX_STEPS,
-    SHAPE_SETTINGS,
-    TABLE_FEATURES,
-    Settings,
-    default_settings,
-    preset_settings,
-)
+from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, SHAPE_SETTINGS, Settings
 from tankq.agent.units import measure_observation
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
@@ -100,11 +92,11 @@ class Agent(Policy):
 
     @property
     def epsilon(self) -> float:
-        return float(scheduled(self.learner.plan, self.learner.progress)[0])
+        return float(scheduled(self.learner.params, self.learner.progress)[0])
 
     @property
     def learning_rate(self) -> float:
-        return float(scheduled(self.learner.plan, self.learner.progress)[1])
+        return float(scheduled(self.learner.params, self.learner.progress)[1])
 
     def learn(
         self,
@@ -155,7 +147,7 @@ class Agent(Policy):
 
     @property
     def _is_finite(self) -> bool:
-        """Every TD error so far."""
+        """Whether every TD error so far has been."""
         return math.isfinite(self.learner.progress.tally.td_error)
 
     def _require_finite(self, state: dict[str, Any]) -> None:
@@ -189,23 +181,35 @@ class Agent(Policy):
             self._updates = None
 
     def _record(self, play: Play, updates: list[Update]) -> int:
+        """Play one step, and note its update."""
         progress, observation = self.learner.progress, self.learner.observation.copy()
-        choice, before = (int(progress.action), bool(progress.explored)), self._latest_values(observation)
+        action, explored = int(progress.action), bool(progress.explored)
+        values_before = self._latest_values(observation)
         outcome = play(self.steps + 1, 1)
-        lesson = float(progress.reward), float(progress.target), float(progress.td_error)
-        after, seen = self._latest_values(observation), self.learner.observation.copy()
-        updates.append(Update(observation, *choice, *lesson, before, after, seen, not progress.in_episode))
+        update = Update(
+            observation=observation,
+            action=action,
+            explored=explored,
+            reward=float(progress.reward),
+            target=float(progress.target),
+            td_error=float(progress.td_error),
+            values_before=values_before,
+            values_after=self._latest_values(observation),
+            next_observation=self.learner.observation.copy(),
+            ended=not progress.in_episode,
+        )
+        updates.append(update)
         return outcome
 
     def _latest_values(self, observation: Array) -> Array:
         q = self.learner.q
-        best_action(q, observation)
+        bind(best_action, q, observation)()
         return q.values * float(q.unit[0])
 
     def set_units(self, observations: Array, targets: Array) -> None:
         """Before `learn_targets`: with `normalise`, take the units from these instead of from an env."""
         q, spread = self.learner.q, self.learner.spread
-        if self.learner.plan.normalise:
+        if self.learner.params.normalise:
             measure = bind(measure_observation, q, spread, then=(self.learner.observation,))
             for observation in np.array(observations, np.float32, order="C"):
                 measure(observation)
@@ -216,7 +220,7 @@ class Agent(Policy):
         """Offline: move each flat observation's Q(s, a) towards its target in turn, by the online update."""
         q = self.learner.q
         inputs = np.ascontiguousarray(observations, np.float32), np.ascontiguousarray(actions, np.int64)
-        improve_rows(q, *inputs, np.asarray(targets, float) / q.unit[0], float(rate))
+        bind(improve_rows, q, *inputs, np.asarray(targets, float) / q.unit[0], float(rate))()
         adopt_weights(self.learner, q)
 
     def start_from(self, source: Policy) -> None:

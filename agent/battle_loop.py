@@ -1,12 +1,12 @@
 """The training loop for the battle, compiled as a whole."""
 
 from tankq.agent.learning import Learner, begin_episode, end_episode, learn
-from tankq.core.jit import entry
+from tankq.core.jit import kernel
 from tankq.core.state import Array
 from tankq.env.battle import Battle, begin_round, step
 
 
-@entry
+@kernel
 def learn_rounds(battle: Battle, learner: Learner, observation: Array, stop: int, rounds: int) -> int:
     """Play the first seat and learn, until step `stop` or the end of so many rounds. Returns the outcome."""
     progress, tank = learner.progress, battle.world.tanks[0]

@@ -77,7 +77,7 @@ def state_of(learner: Learner) -> dict[str, Any]:
     state |= weights_of(learner.average) | _update_state(q)
     if learner.average is not q:
         state |= _named("latest", weights_of(q))
-    if learner.plan.normalise:
+    if learner.params.normalise:
         state |= _named("spread", learner.spread._asdict())
     if learner.target:
         state |= _named("target", weights_of(learner.target))

@@ -19,7 +19,7 @@ from tankq.core.links import bind
 from tankq.core.state import Array
 from tankq.env.gym_env import TankBattle
 
-# Plays on until a step, or the end of at most so many episodes. Returns the outcome, if the last one has ended.
+# Plays until a step, or for at most so many episodes. Returns the last one's outcome, if it has ended.
 Play = Callable[[int, int], int]
 
 

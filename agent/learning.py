@@ -21,7 +21,7 @@ from tankq.agent.q_table import average_entry
 from tankq.agent.replay import Replay, new_replay, remember_choice, remember_outcome
 from tankq.agent.settings import Settings
 from tankq.agent.units import Spread, measure_observation, measure_reward, new_spread, recall_spread
-from tankq.core.jit import entry, kernel
+from tankq.core.jit import kernel
 from tankq.core.rng import Rng, below, seed_from, uniform
 from tankq.core.state import Array, Record, copy_into, new
 
@@ -30,7 +30,7 @@ SAMPLES_AVERAGED = 500  # the weights join their average about this often within
 HEAD_START, ENTRY_HEAD_START = 2_000_000, 1000
 
 
-class Plan(Record):
+class Hyperparameters(Record):
     """The settings, as kernels read them."""
 
     sarsa: bool
@@ -38,7 +38,7 @@ class Plan(Record):
     epsilon: float
     final_epsilon: float
     hold: int
-    mean_hold: float
+    mean_hold: float  # the steps for which a random action is repeated, on average
     learning_rate: float
     final_rate_share: float
     half_life: int
@@ -52,6 +52,8 @@ class Plan(Record):
 
 
 class Tally(Record):
+    """Sums over many steps, for their means."""
+
     steps: int
     td_error: float
     episodes: int
@@ -60,6 +62,8 @@ class Tally(Record):
 
 
 class Progress(Record):
+    """All that changes as an agent learns, but for the arrays."""
+
     rng: Rng
     steps: int
     episodes: int
@@ -79,7 +83,7 @@ class Progress(Record):
 
 
 class Learner(NamedTuple):
-    plan: Plan
+    params: Hyperparameters
     progress: Progress
     q: QFunction
     average: QFunction  # what plays: `q` itself, if there is no averaging
@@ -91,24 +95,27 @@ class Learner(NamedTuple):
 
 
 def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
-    plan, progress, q = new(Plan), new(Progress), new_q_function(settings, problem, seed)
+    params, progress, q = new(Hyperparameters), new(Progress), new_q_function(settings, problem, seed)
     derived = {
         "sarsa": settings.algorithm == "sarsa",
         "mean_hold": np.sum(1 / np.arange(1, settings.hold + 1)),
     }
-    for name in Plan.dtype.names or ():
-        setattr(plan, name, derived[name] if name in derived else getattr(settings, name))
-    plan.normalise = settings.normalise and settings.q_function != "table"
-    average = new_q_function(settings, problem, seed) if settings.averaging else q
+    for name in Hyperparameters.dtype.names or ():
+        setattr(params, name, derived[name] if name in derived else getattr(settings, name))
+    params.normalise = settings.normalise and settings.q_function != "table"
+    average = q
+    if settings.averaging:
+        average = new_q_function(settings, problem, seed)
+        average = average._replace(table=average.table._replace(visits=q.table.visits))
     seed_from(progress.rng, np.random.default_rng([seed, 1]))
     return Learner(
-        plan,
+        params,
         progress,
         q,
-        average._replace(table=average.table._replace(visits=q.table.visits)) if settings.averaging else q,
+        average,
         np.zeros(problem.observation_size, np.float32),
         np.ones(len(q.values), bool),
-        new_spread(len(q.network.places) if plan.normalise else 0),
+        new_spread(len(q.network.places) if params.normalise else 0),
         in_units_of(q, new_q_function(settings, problem, seed)) if settings.target_every else None,
         new_replay(q, settings.replay, problem.observation_size) if settings.replay else None,
     )
@@ -123,43 +130,45 @@ def adopt_weights(learner: Learner, source: QFunction) -> None:
 
 
 @kernel
-def scheduled(plan: Plan, progress: Progress) -> tuple[float, float]:
+def scheduled(params: Hyperparameters, progress: Progress) -> tuple[float, float]:
     """ε and the learning rate for the next step."""
-    if plan.decay_steps:
-        left = max(1 - progress.steps / plan.decay_steps, 0.0)
-        rate_share = plan.final_rate_share + left * (1 - plan.final_rate_share)
+    if params.decay_steps:
+        left = max(1 - progress.steps / params.decay_steps, 0.0)
+        rate_share = params.final_rate_share + left * (1 - params.final_rate_share)
     else:
-        left = plan.half_life / (plan.half_life + progress.earlier_steps + progress.steps)
-        rate_share = max(math.sqrt(left), plan.final_rate_share)
-    final_epsilon = min(plan.final_epsilon, plan.epsilon)
-    return final_epsilon + left * (plan.epsilon - final_epsilon), rate_share * plan.learning_rate
+        left = params.half_life / (params.half_life + progress.earlier_steps + progress.steps)
+        rate_share = max(math.sqrt(left), params.final_rate_share)
+    final_epsilon = min(params.final_epsilon, params.epsilon)
+    return final_epsilon + left * (params.epsilon - final_epsilon), rate_share * params.learning_rate
 
 
-@entry
+@kernel
 def begin_episode(learner: Learner, observation: Array) -> int:
     """Choose the first action."""
     progress = learner.progress
     progress.held, progress.episode_return = 0, 0.0
-    _choose(learner, observation, scheduled(learner.plan, progress)[0])
+    _choose(learner, observation, scheduled(learner.params, progress)[0])
     remember_choice(learner.replay, observation, learner.allowed, progress.action, progress.explored)
     progress.in_episode = progress.cut_traces = True
     copy_into(learner.observation, observation)
     return progress.action
 
 
-@entry
+@kernel
 def learn(learner: Learner, reward: float, observation: Array, terminated: bool) -> int:
     """Learn from what the last action led to, and choose the next. A truncated episode still bootstraps."""
-    plan, progress, q = learner.plan, learner.progress, learner.q
-    epsilon, rate = scheduled(plan, progress)
-    if plan.normalise:
+    params, progress, q = learner.params, learner.progress, learner.q
+    epsilon, rate = scheduled(params, progress)
+    if params.normalise:
         measure_reward(q, learner.spread.counts, reward)
     action = progress.action
     best = _choose(learner, observation, epsilon)
 
-    target = plan.reward_scale * reward / q.unit[0]
+    target = params.reward_scale * reward / q.unit[0]
     if not terminated:
-        target += plan.gamma * _value(q, learner.target, observation, progress.action if plan.sarsa else best)
+        target += params.gamma * _value(
+            q, learner.target, observation, progress.action if params.sarsa else best
+        )
     td_error = improve(q, learner.observation, action, target, rate, progress.cut_traces)
 
     remember_outcome(learner.replay, reward, terminated)
@@ -167,10 +176,10 @@ def learn(learner: Learner, reward: float, observation: Array, terminated: bool)
     _learn_from_replay(learner, learner.replay, rate)
 
     # What follows an exploring action is not the greedy policy's doing, so Q-learning passes none of it back.
-    progress.cut_traces = progress.explored and not plan.sarsa
+    progress.cut_traces = progress.explored and not params.sarsa
     _count_step(progress, reward, target * q.unit[0], td_error * q.unit[0])
     _update_target(learner, learner.target)
-    if plan.averaging:
+    if params.averaging:
         _update_average(learner, action)
     copy_into(learner.observation, observation)
     return progress.action
@@ -188,18 +197,20 @@ def end_episode(progress: Progress, outcome: int) -> None:
 @kernel
 def _choose(learner: Learner, observation: Array, epsilon: float) -> int:
     """Set the next action ε-greedily, and return the best one."""
-    plan, progress, allowed = learner.plan, learner.progress, learner.allowed
-    if plan.normalise:
+    params, progress, allowed = learner.params, learner.progress, learner.allowed
+    if params.normalise:
         measure_observation(learner.q, learner.spread, observation)
     best = best_allowed(learner.q, observation, allowed)
+    # Random actions that are held must begin less often, to fill the share ε of all steps.
+    chance = epsilon / (epsilon + (1 - epsilon) * params.mean_hold)
     if progress.held and allowed[progress.action]:
         progress.held -= 1
-    elif uniform(progress.rng) < epsilon / (epsilon + (1 - epsilon) * plan.mean_hold):  # so ε of all steps
+    elif uniform(progress.rng) < chance:
         progress.action = below(progress.rng, len(allowed))
         while allowed[best] and not allowed[progress.action]:
             progress.action = below(progress.rng, len(allowed))
-        if plan.hold > 1:
-            progress.held = int(min(1 / (1 - uniform(progress.rng)), plan.hold)) - 1
+        if params.hold > 1:
+            progress.held = int(min(1 / (1 - uniform(progress.rng)), params.hold)) - 1
     else:
         progress.action, progress.held = best, 0
     progress.explored = progress.action != best
@@ -217,22 +228,23 @@ def _value(q: QFunction, target: QFunction | None, observation: Array, action: i
 
 @kernel
 def _learn_from_replay(learner: Learner, replay: Replay | None, rate: float) -> None:
+    """Update on past steps drawn at random, each towards its n-step return."""
     if replay is not None:
-        plan, rng, q, steps = learner.plan, learner.progress.rng, replay.q, replay.steps
-        for _ in range(plan.replay_updates):
+        params, rng, q, steps = learner.params, learner.progress.rng, replay.q, replay.steps
+        for _ in range(params.replay_updates):
             first = below(rng, replay.ring.filled)
             while not steps[first].complete:
                 first = below(rng, replay.ring.filled)
             slot, target, discount = first, 0.0, 1.0
-            for _ in range(plan.replay_steps):
-                target += discount * plan.reward_scale * steps[slot].reward / q.unit[0]
-                discount *= 0.0 if steps[slot].terminated else plan.gamma
+            for _ in range(params.replay_steps):
+                target += discount * params.reward_scale * steps[slot].reward / q.unit[0]
+                discount *= 0.0 if steps[slot].terminated else params.gamma
                 slot = (slot + 1) % len(steps)
-                if not steps[slot].complete or (steps[slot].explored and not plan.sarsa):
+                if not steps[slot].complete or (steps[slot].explored and not params.sarsa):
                     break
             if discount:
                 best = best_allowed(q, replay.observations[slot], replay.allowed[slot])
-                action = steps[slot].action if plan.sarsa else best
+                action = steps[slot].action if params.sarsa else best
                 target += discount * _value(q, learner.target, replay.observations[slot], action)
             improve(q, replay.observations[first], steps[first].action, target, rate, True)
 
@@ -249,19 +261,19 @@ def _count_step(progress: Progress, reward: float, target: float, td_error: floa
 @kernel
 def _update_target(learner: Learner, target: QFunction | None) -> None:
     if target is not None:  # noqa: SIM102  (numba drops this branch only if the test stands alone)
-        if learner.progress.steps % learner.plan.target_every == 0:
+        if learner.progress.steps % learner.params.target_every == 0:
             blend_weights(target, learner.q, 1.0)
 
 
 @kernel
 def _update_average(learner: Learner, action: int) -> None:
-    """The window grows with the run, and so do the gaps between a network's samples."""
-    plan, progress, table = learner.plan, learner.progress, learner.q.table
+    """Blend the latest weights into those that play. The window grows with the run, and so do the gaps."""
+    params, progress, table = learner.params, learner.progress, learner.q.table
     if len(table.values):
         head_start = ENTRY_HEAD_START if progress.earlier_steps else 0
-        average_entry(learner.average.table, table, learner.observation, action, plan.averaging, head_start)
+        average_entry(learner.average.table, table, learner.observation, action, params.averaging, head_start)
     elif progress.steps >= progress.next_average:
-        window = plan.averaging * (progress.steps + min(progress.earlier_steps, HEAD_START))
+        window = params.averaging * (progress.steps + min(progress.earlier_steps, HEAD_START))
         gap = int(window / SAMPLES_AVERAGED) + 1
         centre(learner.q.network)
         blend_weights(learner.average, learner.q, min(gap / window, 1.0))

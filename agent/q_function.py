@@ -10,7 +10,7 @@ from tankq.agent.problem import Problem
 from tankq.agent.q_network import QNetwork, new_q_network, predict_values, update_network
 from tankq.agent.q_table import QTable, look_up, new_q_table, update_table
 from tankq.agent.settings import Settings
-from tankq.core.jit import entry, kernel
+from tankq.core.jit import kernel
 from tankq.core.state import Array, copy_into
 from tankq.nets.intentional import new_scales
 from tankq.nets.layers import layers_around
@@ -40,10 +40,10 @@ def new_q_function(settings: Settings, problem: Problem, seed: int) -> QFunction
 def without_traces(q: QFunction) -> QFunction:
     """The same weights with working space of their own, for updates that come out of order."""
     old = q.network
-    form = copy.copy(old.form)
-    form.trace_decay = 0
+    params = copy.copy(old.params)
+    params.trace_decay = 0
     layers = layers_around(old.layers.spec, old.layers.hidden_weights, old.layers.output_weights)
-    network = old._replace(form=form, layers=layers, scales=new_scales(layers))
+    network = old._replace(params=params, layers=layers, scales=new_scales(layers))
     table = q.table._replace(visits=np.zeros_like(q.table.visits))
     return q._replace(network=network, table=table, values=q.values.copy())
 
@@ -66,7 +66,7 @@ def weights_of(q: QFunction) -> dict[str, Array]:
     }
 
 
-@entry
+@kernel
 def blend_weights(target: QFunction, source: QFunction, share: float) -> None:
     """Move the target's weights this share of the way to the source's."""
     _blend(target.network.layers.hidden_weights, source.network.layers.hidden_weights, share)
@@ -92,7 +92,7 @@ def fill_values(q: QFunction, observation: Array) -> None:
         predict_values(q.network, observation, q.values)
 
 
-@entry
+@kernel
 def best_action(q: QFunction, observation: Array) -> int:
     """Leaves Q(s, ·) in `q.values`."""
     fill_values(q, observation)
@@ -114,7 +114,7 @@ def best_allowed(q: QFunction, observation: Array, allowed: Array) -> int:
     return best
 
 
-@entry
+@kernel
 def evaluate_rows(q: QFunction, observations: Array, values: Array) -> None:
     for row in range(len(observations)):
         fill_values(q, observations[row])
@@ -129,7 +129,7 @@ def improve(q: QFunction, observation: Array, action: int, target: float, rate: 
     return update_network(q.network, observation, action, target, rate, cut)
 
 
-@entry
+@kernel
 def improve_rows(q: QFunction, observations: Array, actions: Array, targets: Array, rate: float) -> None:
     for row in range(len(targets)):
         improve(q, observations[row], actions[row], targets[row], rate, True)

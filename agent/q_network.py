@@ -15,7 +15,7 @@ from tankq.nets.momentum import momentum_update
 from tankq.nets.network import Network
 
 
-class Form(Record):
+class NetworkParams(Record):
     action_is_input: bool
     intentional: bool
     momentum: float
@@ -31,7 +31,7 @@ class QNetwork(NamedTuple):
     inputs to set to 1, and Q(s, a) is the only output.
     """
 
-    form: Form
+    params: NetworkParams
     places: Array
     shift: Array
     scale: Array
@@ -60,26 +60,26 @@ def new_q_network(settings: Settings, places: list[int], branches: tuple[int, ..
         dtype=np.float32,
         seed=seed,
     ).layers
-    form = new(Form)
-    form.action_is_input = settings.q_function == "state-action"
-    form.intentional, form.momentum = settings.rule == "intentional", settings.momentum
-    form.trace_decay = settings.gamma * settings.trace_decay
-    form.value_boost = settings.value_boost if settings.q_function == "branches" else 1
-    summed = 1 if form.action_is_input else terms.shape[1]
-    form.limit = math.inf if settings.output_activation == "linear" else summed
+    params = new(NetworkParams)
+    params.action_is_input = settings.q_function == "state-action"
+    params.intentional, params.momentum = settings.rule == "intentional", settings.momentum
+    params.trace_decay = settings.gamma * settings.trace_decay
+    params.value_boost = settings.value_boost if settings.q_function == "branches" else 1
+    summed = 1 if params.action_is_input else terms.shape[1]
+    params.limit = math.inf if settings.output_activation == "linear" else summed
     shift, scale = np.zeros(len(places), np.float32), np.ones(len(places), np.float32)
     terms = np.ascontiguousarray(terms, np.uint64)  # unsigned indices need no test for wrapping round
-    return QNetwork(form, np.array(places, np.uint64), shift, scale, terms, layers, new_scales(layers))
+    return QNetwork(params, np.array(places, np.uint64), shift, scale, terms, layers, new_scales(layers))
 
 
 @kernel
 def predict_values(net: QNetwork, observation: Array, values: Array) -> None:
     """values ← Q(s, ·)"""
-    per_pass = 1 if net.form.action_is_input else len(values)  # actions valued
+    per_pass = 1 if net.params.action_is_input else len(values)  # actions valued
     for first in range(0, len(values), per_pass):
-        _run(net, observation, first)
+        _forward(net, observation, first)
         for action in range(first, first + per_pass):
-            values[action] = _value(net.form, net.layers.outputs, net.terms, action)
+            values[action] = _value(net.params, net.layers.outputs, net.terms, action)
 
 
 @kernel
@@ -87,18 +87,20 @@ def update_network(
     net: QNetwork, observation: Array, action: int, target: float, rate: float, cut: bool
 ) -> float:
     """Move Q(s, a) towards a target, and return the TD error. `cut` ends the traces of earlier steps."""
-    form, layers = net.form, net.layers
-    _run(net, observation, action)
-    td_error = min(max(target, -form.limit), form.limit) - _value(form, layers.outputs, net.terms, action)
+    params, layers = net.params, net.layers
+    _forward(net, observation, action)
+    td_error = min(max(target, -params.limit), params.limit) - _value(
+        params, layers.outputs, net.terms, action
+    )
     errors = layers.output_delta  # only the outputs behind the action taken have one
     for index in range(len(errors)):
         errors[index] = 0
     for term in net.terms[action]:
-        errors[0 if form.action_is_input else np.int64(term)] = 1.0 if form.intentional else td_error
-    if form.intentional:
-        intentional_update(layers, net.scales, td_error, rate, form.trace_decay, cut, form.value_boost)
+        errors[0 if params.action_is_input else np.int64(term)] = 1.0 if params.intentional else td_error
+    if params.intentional:
+        intentional_update(layers, net.scales, td_error, rate, params.trace_decay, cut, params.value_boost)
     else:
-        momentum_update(layers, rate, form.momentum)
+        momentum_update(layers, rate, params.momentum)
     return float(td_error)
 
 
@@ -108,7 +110,7 @@ def centre(net: QNetwork) -> None:
 
     Only their sum is trained, so they would drift hundreds apart, and adding them would lose precision.
     """
-    if net.form.action_is_input or net.form.limit < math.inf:
+    if net.params.action_is_input or net.params.limit < math.inf:
         return
     weights = net.layers.output_weights
     for branch in range(1, net.terms.shape[1]):
@@ -123,11 +125,11 @@ def centre(net: QNetwork) -> None:
 
 
 @kernel
-def _run(net: QNetwork, observation: Array, action: int) -> None:
+def _forward(net: QNetwork, observation: Array, action: int) -> None:
     inputs = net.layers.inputs
     for index in range(len(net.places)):
         inputs[index] = (observation[net.places[index]] - net.shift[index]) * net.scale[index]
-    if net.form.action_is_input:
+    if net.params.action_is_input:
         for index in range(len(net.places), len(inputs) - 1):
             inputs[index] = 0
         for term in net.terms[action]:
@@ -136,8 +138,8 @@ def _run(net: QNetwork, observation: Array, action: int) -> None:
 
 
 @kernel
-def _value(form: Form, outputs: Array, terms: Array, action: int) -> float:
-    if form.action_is_input:
+def _value(params: NetworkParams, outputs: Array, terms: Array, action: int) -> float:
+    if params.action_is_input:
         return float(outputs[0])
     value = np.float32(0)
     for index in range(terms.shape[1]):

@@ -7,10 +7,8 @@ from typing import Any, NamedTuple
 from tankq.agent.learning import Learner, Tally, scheduled
 from tankq.core.state import Array, new
 
-ROW_GAP, ROW_GROWTH = (
-    500,
-    0.02,
-)  # a history's rows are this many steps apart, or this share of the steps so far
+ROW_GAP = 500  # a history's rows are this many steps apart,
+ROW_GROWTH = 0.02  # or this share of the steps so far
 
 
 class Statistics(NamedTuple):
@@ -64,7 +62,7 @@ class History:
     def _row(self, learner: Learner) -> dict[str, float]:
         progress = learner.progress
         since = Statistics.between(self._tally, progress.tally, self.is_battle)
-        epsilon, rate = map(float, scheduled(learner.plan, progress))
+        epsilon, rate = map(float, scheduled(learner.params, progress))
         row = {"step": int(progress.steps), "episodes": int(progress.episodes), "seconds": self.seconds}
         row |= {"epsilon": epsilon, "learning_rate": rate, "td_error": since.td_error}
         return row | {"return": since.mean_return, "win_rate": since.win_rate}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tankq.agent.q_function import QFunction
-from tankq.core.jit import entry, kernel
+from tankq.core.jit import kernel
 from tankq.core.state import Array, Record, new
 
 MANY = 1e300  # beyond any float32
@@ -20,12 +20,12 @@ class Counts(Record):
 
 
 class Spread(NamedTuple):
-    """Of the rewards so far, and of each input."""
+    """The running mean and variance of each input, and the mean square of the rewards."""
 
     counts: Counts
     mean: Array
     variance: Array
-    on: Array  # the one value other than 0 that it has taken, or MANY
+    on: Array  # if an input only switches between 0 and one value, that value, and otherwise MANY
 
 
 def new_spread(inputs: int) -> Spread:
@@ -43,7 +43,7 @@ def recall_spread(q: QFunction, spread: Spread, steps: int) -> None:
         spread.mean[:], spread.variance[:], spread.on[:] = net.shift, size**2, np.where(net.shift, MANY, size)
 
 
-@entry
+@kernel
 def measure_observation(q: QFunction, spread: Spread, observation: Array) -> None:
     """Give each input mean 0 and variance 1.
 

@@ -30,6 +30,9 @@ class Bundle:
         if names := getattr(parts, "_fields", None):
             self._numba_type_ = BundleType(dict(zip(names, self.types, strict=True)))
 
+    def __reduce__(self) -> str:
+        raise TypeError("A copy of a bundle would point to the original's memory")
+
 
 def type_of(value: Any) -> Any:
     """`numba.typeof`, which takes milliseconds over a battle's record, remembered."""

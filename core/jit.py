@@ -36,7 +36,7 @@ def checked_kernel(function: Function) -> Function:
 
 
 def entry(function: Function, *, nogil: bool = False, digest: str = "") -> Function:
-    """A kernel that Python calls: compiled at first use and cached on disk.
+    """A kernel that runs compiled when Python calls it too. It is compiled at first use, and cached on disk.
 
     A caller that has the fingerprint of all that it reaches can save time by giving that `digest`.
     """

@@ -74,7 +74,9 @@ def _code(function: Callable[..., Any], types: tuple[Any, ...], then: tuple[int,
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
 
-def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
+def bind(
+    function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = (), nogil: bool = False
+) -> Callable[..., Any]:
     """A kernel with its first arguments fixed, for Python to call at every step.
 
     The others, three at most, must have exactly the types of those in `then`, since nothing checks them.
@@ -82,13 +84,16 @@ def bind(function: Callable[..., Any], *state: Any, then: tuple[Any, ...] = ()) 
     if numba.config.DISABLE_JIT:
         return functools.partial(function, *state)
     bundle = Bundle(state)
-    bound = functools.partial(_callable(function, bundle.types, tuple(map(type_of, then))), bundle.address)
+    compiled = _callable(function, bundle.types, tuple(map(type_of, then)), nogil)
+    bound = functools.partial(compiled, bundle.address)
     vars(bound)["bundle"] = bundle  # which must live as long
     return bound
 
 
 @functools.cache
-def _callable(function: Callable[..., Any], types: tuple[Any, ...], then: tuple[Any, ...]) -> Any:
+def _callable(
+    function: Callable[..., Any], types: tuple[Any, ...], then: tuple[Any, ...], nogil: bool
+) -> Any:
     kind = numba.types.Tuple(types)
     wrappers: list[Callable[..., Any]] = [  # numba would want `*rest` packed into a tuple
         lambda address: function(*load(kind, address)),
@@ -96,17 +101,17 @@ def _callable(function: Callable[..., Any], types: tuple[Any, ...], then: tuple[
         lambda address, a, b: function(*load(kind, address), a, b),
         lambda address, a, b, c: function(*load(kind, address), a, b, c),
     ]
-    return _compile(wrappers[len(then)], function, kind, then).entry_point
+    return _compile(wrappers[len(then)], function, kind, then, nogil).entry_point
 
 
-def _compile(wrapper: Callable[..., Any], function: Callable[..., Any], kind: Any, then: Any) -> Any:
+def _compile(
+    wrapper: Callable[..., Any], function: Callable[..., Any], kind: Any, then: Any, nogil: bool = False
+) -> Any:
     # Machine code is found by name, and many wrappers have one signature, so the names must tell them apart.
-    digest = fingerprint_if_any(function, kind)
+    digest = fingerprint_if_any(function, kind, nogil)
     wrapper.__name__ = function.__name__
     wrapper.__qualname__ = f"{function.__name__}_{digest[:24] or len(_COMPILED)}"
-    compiled: Any = entry(
-        wrapper, nogil=getattr(function, "targetoptions", {}).get("nogil", False), digest=digest
-    )
+    compiled: Any = entry(wrapper, nogil=nogil, digest=digest)
     compiled.compile((numba.int64, *then))
     _COMPILED.append(compiled)
     return compiled.overloads[numba.int64, *then]

@@ -9,7 +9,6 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
@@ -17,7 +16,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from tankq.core.jit import entry, kernel
+from tankq.core.jit import kernel
 from tankq.core.links import bind, call
 from tankq.core.state import Array
 
@@ -42,11 +41,12 @@ class Threads:
     def _start(self) -> None:
         self._process = os.getpid()
         self._busy[:] = 0
-        state = self._links, self._waiting, self._busy
-        self._lead, self._wait = bind(_lead, self._links, self._waiting), bind(_wait, self._busy)
+        self._lead = bind(_lead, self._links, self._waiting, nogil=True)
+        self._wait = bind(_wait, self._busy, nogil=True)
         self._alarms: list[SimpleQueue[bool]] = [SimpleQueue() for _ in range(1, self._count)]
         for number, alarm in enumerate(self._alarms, 1):
-            arguments = bind(_follow, *state, number), alarm, self._errors, self._busy[number : number + 1]
+            follow = bind(_follow, self._links, self._waiting, self._busy, number, nogil=True)
+            arguments = follow, alarm, self._errors, self._busy[number : number + 1]
             threading.Thread(target=_serve, args=arguments, daemon=True).start()
             weakref.finalize(self, alarm.put, False)
 
@@ -83,20 +83,20 @@ def _serve(
             busy[0] = 0
 
 
-@entry
+@kernel
 def _call_in_order(links: Array) -> None:
     for link in links:
         call(link)
 
 
-@partial(entry, nogil=True)
+@kernel
 def _lead(links: Array, waiting: Array) -> None:
     for index in range(len(links)):
         _exchange(waiting, index, 1)
     _call_waiting(links, waiting, 0)
 
 
-@partial(entry, nogil=True)
+@kernel
 def _follow(links: Array, waiting: Array, busy: Array, number: int) -> None:
     """Each thread starts with a share of its own, whose memory then stays in its core's cache."""
     first, end = number * len(links) // len(busy), (number + 1) * len(links) // len(busy)
@@ -118,7 +118,7 @@ def _call_waiting(links: Array, waiting: Array, first: int) -> None:
             call(links[index])
 
 
-@partial(entry, nogil=True)
+@kernel
 def _wait(busy: Array) -> bool:
     """Whether all the threads have finished, or do in a moment."""
     looks = 0

@@ -1,5 +1,6 @@
-"""A battle: an engine and two equal seats. A seat's robot gets its own tank, and nothing of the other.
+"""A battle: an engine, and two equal seats for the players. A seat's robot sees only its own tank.
 
+A tick is Robocode's unit of time, and a step is the few ticks for which an action is held.
 The engine, the robots and their policies are reached through links, so this loop is the same for them all.
 """
 
@@ -9,7 +10,7 @@ from typing import Annotated
 
 import numpy as np
 
-from tankq.core.jit import entry, kernel
+from tankq.core.jit import kernel
 from tankq.core.links import Link, call
 from tankq.core.rng import Rng, below
 from tankq.core.state import Record
@@ -23,7 +24,7 @@ class Chooser(IntEnum):
     """Who picks a seat's actions."""
 
     NONE = 0  # its robot is scripted
-    CALLER = 1
+    CALLER = 1  # of `step`, such as the user of a Gymnasium env
     POLICY = 2
     RANDOM = 3
     FIXED = 4
@@ -45,9 +46,7 @@ class Controls(Record):
     ticks: int  # for which an action is held
 
 
-class Turn(Record):
-    """A seat's present step."""
-
+class CurrentStep(Record):
     action: int
     end: int  # the time at which it is over
     reward: float  # since it was last collected
@@ -70,24 +69,24 @@ class Battle(Record):
     controls: Annotated[Sequence[Controls], 2]
     max_ticks: int
     progress: Progress
-    turns: Annotated[Sequence[Turn], 2]
+    steps: Annotated[Sequence[CurrentStep], 2]
     world: World
 
 
-@entry
+@kernel
 def begin_round(battle: Battle) -> None:
     call(battle.place_tanks)
     battle.progress.round += 1
     for seat in range(2):
-        controls, turn, tank = battle.controls[seat], battle.turns[seat], battle.world.tanks[seat]
-        turn.action, turn.end, turn.reward, turn.total = NO_ACTION, 0, 0.0, 0.0
+        controls, current, tank = battle.controls[seat], battle.steps[seat], battle.world.tanks[seat]
+        current.action, current.end, current.reward, current.total = NO_ACTION, 0, 0.0, 0.0
         tank.adjust_gun_for_body = tank.adjust_radar_for_gun = tank.adjust_radar_for_body = True
         call(controls.start_round)
         if controls.chooser == Chooser.CALLER:
             call(controls.observe)
 
 
-@entry
+@kernel
 def step(battle: Battle, action: int, ticks: int) -> tuple[float, bool, bool]:
     """Play some ticks, after changing the first seat's action unless it is NO_ACTION.
 
@@ -106,21 +105,21 @@ def step(battle: Battle, action: int, ticks: int) -> tuple[float, bool, bool]:
     for seat in range(2):
         if battle.controls[seat].chooser == Chooser.CALLER:
             call(battle.controls[seat].observe)
-    reward, battle.turns[0].reward = battle.turns[0].reward, 0.0
+    reward, battle.steps[0].reward = battle.steps[0].reward, 0.0
     return reward, world.over, world.time >= battle.max_ticks and not world.over
 
 
 @kernel
 def begin_action(battle: Battle, seat: int, action: int) -> None:
-    battle.turns[seat].action = action
+    battle.steps[seat].action = action
     call(battle.controls[seat].begin, action)
 
 
 @kernel
 def _give_orders(battle: Battle, seat: int) -> None:
-    controls, turn = battle.controls[seat], battle.turns[seat]
-    if battle.world.time == turn.end:
-        turn.end += controls.ticks
+    controls, current = battle.controls[seat], battle.steps[seat]
+    if battle.world.time == current.end:
+        current.end += controls.ticks
         if controls.chooser == Chooser.POLICY:
             call(controls.observe)
             begin_action(battle, seat, int(call(controls.policy)))
@@ -133,13 +132,13 @@ def _give_orders(battle: Battle, seat: int) -> None:
 
 @kernel
 def _sense(battle: Battle, seat: int) -> None:
-    controls, turn, world = battle.controls[seat], battle.turns[seat], battle.world
+    controls, current, world = battle.controls[seat], battle.steps[seat], battle.world
     call(controls.sense)
-    if world.time == turn.end or world.over or world.time == battle.max_ticks:
-        _update_standing(turn.standing, world, seat)
+    if world.time == current.end or world.over or world.time == battle.max_ticks:
+        _update_standing(current.standing, world, seat)
         reward = call(controls.reward)
-        turn.reward += reward
-        turn.total += reward
+        current.reward += reward
+        current.total += reward
 
 
 @kernel
@@ -151,14 +150,14 @@ def _update_standing(standing: Standing, world: World, seat: int) -> None:
     standing.outcome, standing.over = world.tanks[seat].outcome, world.over
 
 
-@entry
+@kernel
 def observe(battle: Battle, seat: int) -> None:
     call(battle.controls[seat].observe)
 
 
-@entry
+@kernel
 def summary(battle: Battle, seat: int) -> tuple[int, float, float, int, float]:
     """A seat's outcome, its score and the other's, the ticks played and its return."""
     world = battle.world
     own, other = total_score(world.scores[seat]), total_score(world.scores[1 - seat])
-    return world.tanks[seat].outcome, own, other, world.time, battle.turns[seat].total
+    return world.tanks[seat].outcome, own, other, world.time, battle.steps[seat].total

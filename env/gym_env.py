@@ -132,14 +132,13 @@ class TankBattle(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self.playing:
             raise gymnasium.error.ResetNeeded("No round is in progress: call reset() before step().")
-        number = int(action) if type(action) is np.int64 else action
-        if type(number) is not int or not 0 <= number < self._action_count:
-            number = checked_action(action, self._action_count)
+        if type(action) is not int or not 0 <= action < self._action_count:
+            action = checked_action(action, self._action_count)
         if self.is_watched:
             self.is_watched = self.render_mode == "human"
-            reward, terminated, truncated = self._view().step(number)
+            reward, terminated, truncated = self._view().step(action)
         else:
-            reward, terminated, truncated = self._step(number, self._ticks)
+            reward, terminated, truncated = self._step(action, self._ticks)
         if terminated or truncated:
             self.playing = False
             return self._observation.copy(), reward, bool(terminated), bool(truncated), self.match.result()

@@ -18,7 +18,7 @@ from tankq.core.links import bind, link
 from tankq.core.rng import seed_from
 from tankq.core.state import Array, bytes_of
 from tankq.env import rules
-from tankq.env.battle import NO_ACTION, Battle, begin_round, observe, step, summary
+from tankq.env.battle import NO_ACTION, Battle, begin_action, begin_round, observe, step, summary
 from tankq.env.engine.tick import play_tick, start_round
 from tankq.env.players import Opponent, Player, Policy, Script, as_java, design_of, mix, name_of
 from tankq.env.robocode.driver import Driver
@@ -95,10 +95,11 @@ class Match:
 
     @cached_property
     def compiled(self) -> SimpleNamespace:
-        """The battle's entries, bound to it."""
+        """The battle's kernels, bound to it, and views of its progress."""
         return SimpleNamespace(
             step=bind(step, self.battle, then=(0, 0)),
             begin_round=bind(begin_round, self.battle),
+            begin_action=bind(begin_action, self.battle, then=(0, 0)),
             observe=bind(observe, self.battle, then=(0,)),
             summary=bind(summary, self.battle, then=(0,)),
             progress=bytes_of(self.battle.progress),

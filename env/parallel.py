@@ -7,10 +7,7 @@ from typing import Any
 from gymnasium.error import ResetNeeded
 
 from tankq.core.errors import TankqError
-from tankq.core.jit import entry
-from tankq.core.links import bind
 from tankq.core.state import Array
-from tankq.env.battle import begin_action
 from tankq.env.gym_env import TankBattle
 from tankq.env.seat import checked_action
 
@@ -20,8 +17,6 @@ except ImportError as error:
     raise TankqError(
         'parallel_env needs PettingZoo: in tankq\'s folder, run pip install ".[pettingzoo]".'
     ) from error
-
-_begin_action = entry(begin_action)
 
 
 class ParallelBattle(ParallelEnv):  # type: ignore[misc]
@@ -33,11 +28,9 @@ class ParallelBattle(ParallelEnv):  # type: ignore[misc]
         if "opponent" in options:
             raise TankqError("In parallel_env the caller plays both tanks: leave out opponent.")
         self._env = env = TankBattle(opponent=None, **options)
-        self.render_mode, self.feature_names, self.action_branches = (
-            env.render_mode,
-            env.feature_names,
-            env.action_branches,
-        )
+        self.render_mode = env.render_mode
+        self.feature_names = env.feature_names
+        self.action_branches = env.action_branches
         self.possible_agents = ["tank_0", "tank_1"]
         self.agents: list[str] = []
         # Each agent has spaces of its own, since a space holds a random generator.
@@ -68,10 +61,10 @@ class ParallelBattle(ParallelEnv):  # type: ignore[misc]
             raise TankqError(f"The actions are {actions!r}: give one for each of tank_0 and tank_1.")
         match, agents = self._env.match, self.agents
         first, second = (checked_action(actions[agent], self._env.design.size) for agent in agents)
-        bind(_begin_action, match.battle, then=(1, second))(1, second)
+        match.compiled.begin_action(1, second)
         _, reward, terminated, truncated, _ = self._env.step(first)
-        turn = match.battle.turns[1]
-        rewards, turn.reward = dict(zip(agents, (reward, float(turn.reward)), strict=True)), 0.0
+        current = match.battle.steps[1]
+        rewards, current.reward = dict(zip(agents, (reward, float(current.reward)), strict=True)), 0.0
         if terminated or truncated:
             self.agents = []
         infos = {agent: {} if self.agents else match.result(seat) for seat, agent in enumerate(agents)}

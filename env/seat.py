@@ -66,7 +66,7 @@ class Seat:
     def action(self) -> int:
         """The one being held."""
         assert self._wiring
-        return int(self._wiring[0].turns[self.index].action)
+        return int(self._wiring[0].steps[self.index].action)
 
     @property
     def is_isolated(self) -> bool:
@@ -103,7 +103,7 @@ class Seat:
             "give_orders": (battle.progress.rng,),
             "sense": (),
             "observe": (self.observation,),
-            "reward": (battle.turns[self.index].standing,),
+            "reward": (battle.steps[self.index].standing,),
         }
         if self.index == 1 and self.chooser != Chooser.CALLER:
             del further["reward"]  # nobody would collect it
@@ -149,6 +149,8 @@ class Seat:
 
 
 def checked_action(action: Any, size: int) -> int:
+    if type(action) is np.int64 and 0 <= (whole := int(action)) < size:  # as most learners give it
+        return whole
     number = np.asarray(action, None if np.isscalar(action) or hasattr(action, "shape") else object)
     if number.shape != () or number.dtype.kind not in "iu" or not 0 <= number < size:
         raise TankqError(f"Invalid action {action!r}: give a whole number from 0 to {size - 1}.")

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
-from tankq.core.jit import entry, kernel
+from tankq.core.jit import kernel
 from tankq.core.links import Link, bind, link
 from tankq.core.state import Array, Record, copy_into
 from tankq.core.threads import Threads, usable_cores
@@ -73,11 +73,9 @@ class TankBattles(VectorEnv[Array, Array, Array]):
         self.envs = [TankBattle(**options) for _ in range(num_envs)]
         first = self.envs[0]
         self.num_envs, self.threads, self.render_mode = int(num_envs), int(threads), first.render_mode
-        self.design, self.action_branches, self.feature_names = (
-            first.design,
-            first.action_branches,
-            first.feature_names,
-        )
+        self.design = first.design
+        self.action_branches = first.action_branches
+        self.feature_names = first.feature_names
         self.single_action_space, self.single_observation_space = first.action_space, first.observation_space
         self.action_space = batch_space(first.action_space, self.num_envs)
         self.observation_space = batch_space(first.observation_space, self.num_envs)
@@ -174,10 +172,8 @@ class TankBattles(VectorEnv[Array, Array, Array]):
             # As `_add_info` would, in a third of its time.
             for key, value in env.match.result().items():
                 if key not in info:
-                    info[key], info[f"_{key}"] = (
-                        np.zeros(self.num_envs, type(value)),
-                        np.zeros(self.num_envs, bool),
-                    )
+                    info[key] = np.zeros(self.num_envs, type(value))
+                    info[f"_{key}"] = np.zeros(self.num_envs, bool)
                 info[key][index], info[f"_{key}"][index] = value, True
 
     def render(self) -> tuple[Any, ...]:
@@ -191,7 +187,7 @@ class TankBattles(VectorEnv[Array, Array, Array]):
         vars(self).pop("_threads", None)
 
 
-@entry
+@kernel
 def _hand_out(slots: Array, count: int, actions: Array) -> bool:
     """Whether all the actions are below `count`."""
     for index in range(len(slots)):

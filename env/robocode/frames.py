@@ -7,7 +7,7 @@ a 0, then the bullets. An answer goes back: an `Answer`, and the puppet's six or
 import math
 from enum import IntEnum
 
-from tankq.core.jit import entry, kernel
+from tankq.core.jit import kernel
 from tankq.core.state import Array
 from tankq.env import rules
 from tankq.env.engine.radar import note_scan
@@ -25,7 +25,7 @@ class Answer(IntEnum):
     END_BATTLE = 2
 
 
-@entry
+@kernel
 def write_orders(world: World, answer: Array, seat: int) -> None:
     orders = world.tanks[seat].orders
     answer[0], answer[1], answer[2] = Answer.PLAY.value, orders.ahead, orders.turn
@@ -36,7 +36,7 @@ def write_orders(world: World, answer: Array, seat: int) -> None:
     withdraw_orders(orders)
 
 
-@entry
+@kernel
 def read_frame(world: World, frame: Array, size: int) -> bool:
     """Returns whether the round goes on. A crash ends it as a draw, so that nobody wins by one."""
     time, crashed = int(frame[0]), frame[1] > 0

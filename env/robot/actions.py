@@ -58,20 +58,20 @@ RAW_BRANCHES = {
 }
 
 
-class Pilot(Record):
-    action: int  # being held
+class HeldAction(Record):
+    action: int
     ahead: float  # which way round the enemy "ahead" was when it was chosen
 
 
 @kernel
-def tactical_orders(pilot: Pilot, senses: Senses, outgoing: Outgoing, tank: Tank) -> None:
-    move, gun = divmod(pilot.action, GUN_CHOICES)
+def tactical_orders(held: HeldAction, senses: Senses, outgoing: Outgoing, tank: Tank) -> None:
+    move, gun = divmod(held.action, GUN_CHOICES)
     me = my_motion(senses)
     if move == Move.STOP:
-        orbit(tank, me, pilot.ahead, 0.0, False)
+        orbit(tank, me, held.ahead, 0.0, False)
     else:
         opening = max(OPENING, FLEEING * min(FLEEING_DISTANCE / me.distance, 1.0))
-        way = pilot.ahead if move < Move.BACK_CLOSING else -pilot.ahead
+        way = held.ahead if move < Move.BACK_CLOSING else -held.ahead
         orbit(tank, me, way, (CLOSING, 0.0, opening)[move % 3], True)
     power = POWERS[(gun - 1) // AIMS_OFFERED] if gun > 0 else 0.0
     aim, waver = FIRST_RATED_AIM + (gun - 1) % AIMS_OFFERED, WAVER * (senses.time % 5 - 2)

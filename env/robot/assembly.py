@@ -16,7 +16,7 @@ from tankq.core.state import Array, Record
 from tankq.env.engine.state import Tank
 from tankq.env.geometry import clip
 from tankq.env.robot import actions as built_in
-from tankq.env.robot.actions import Pilot, raw_orders, tactical_orders
+from tankq.env.robot.actions import HeldAction, raw_orders, tactical_orders
 from tankq.env.robot.interface import DesignInfo, Robot, Standing
 from tankq.env.robot.reward import DEFAULT_WEIGHTS, OWN_WEIGHTS, Weights, worth, worth_in_flight
 from tankq.env.robot.senses import features as blocks
@@ -46,7 +46,7 @@ class State(Record):
     """All that such a robot can hold. Its own record leaves out the last three unless it uses them."""
 
     senses: Senses
-    pilot: Pilot
+    held: HeldAction
     weights: Weights
     earned: float  # in this round
     values: Annotated[NDArray[np.float32], len(blocks.ALL_FEATURES)]
@@ -105,7 +105,7 @@ def assemble(
     def sense(state: State, tank: Tank) -> None:
         track(state.senses, tank)
         if has_notes:
-            take_notes(state.notes, state.senses, tank, state.pilot.action, ticks)
+            take_notes(state.notes, state.senses, tank, state.held.action, ticks)
         if has_outgoing:
             watch_own_waves(state.senses, state.outgoing)
         if has_incoming:
@@ -130,9 +130,9 @@ def assemble(
             lock_radar(state.senses, tank)
         if state.senses.found:
             if is_tactical:
-                tactical_orders(state.pilot, state.senses, state.outgoing, tank)
+                tactical_orders(state.held, state.senses, state.outgoing, tank)
             if is_raw:
-                raw_orders(state.pilot.action, tank)
+                raw_orders(state.held.action, tank)
             if has_outgoing:
                 send_wave(state.senses, state.outgoing, tank, rates_aims)
         search(state.senses, tank)
@@ -160,7 +160,7 @@ def assemble(
 
 @kernel
 def _begin(state: State, tank: Tank, action: int) -> None:
-    state.pilot.action, state.pilot.ahead = action, my_motion(state.senses).direction
+    state.held.action, state.held.ahead = action, my_motion(state.senses).direction
 
 
 TACTICAL, RAW = (assemble(ACTION_SETS[name].features, name) for name in ("tactical", "raw"))

@@ -44,29 +44,29 @@ class RobotError(TankqError):
     seat: int | None = None
 
 
-class Lookout(Record):
-    """The state of a Python robot's seat."""
+class SightState(Record):
+    """What a Python robot's seat keeps, to make each `Sight` from."""
 
     senses: Senses
     notes: Notes
 
 
 def python_robot(robot: PythonRobot) -> Robot:
-    def give_orders(state: Lookout, tank: Tank, rng: Rng) -> Callable[[], None]:
+    def give_orders(state: SightState, tank: Tank, rng: Rng) -> Callable[[], None]:
         return commander(robot, sight_reader(tank, state.notes, state.notes.seen.last), tank, "robot")
 
     in_python, reason = {"give_orders": give_orders}, "it is Python code"
-    return Robot(Lookout, None, None, _start_round, _sense, in_python=in_python, python_reason=reason)
+    return Robot(SightState, None, None, _start_round, _sense, in_python=in_python, python_reason=reason)
 
 
 @kernel
-def _start_round(state: Lookout, tank: Tank) -> None:
+def _start_round(state: SightState, tank: Tank) -> None:
     start_senses(state.senses, tank)
     start_notes(state.notes, state.senses, tank)
 
 
 @kernel
-def _sense(state: Lookout, tank: Tank) -> None:
+def _sense(state: SightState, tank: Tank) -> None:
     track(state.senses, tank)
     take_notes(state.notes, state.senses, tank, 0, 1)
 

@@ -7,7 +7,7 @@ import numpy as np
 from tankq.agent.learning import Learner, learn, new_learner
 from tankq.agent.problem import Problem
 from tankq.agent.settings import Settings
-from tankq.core.jit import entry
+from tankq.core.jit import kernel
 from tankq.core.links import bind
 from tankq.core.state import Array
 from tankq.experiments.bench.timing import Effort, Samples, rates
@@ -65,7 +65,7 @@ def q_learner() -> Learner:
     return new_learner(Q_SETTINGS, Problem("bench", INPUTS, (OUTPUTS,)), seed=0)
 
 
-@entry
+@kernel
 def learn_from(learner: Learner, stream: Transitions) -> None:
     """The very step that training takes, but the stream overrules the actions that it chooses."""
     for index in range(len(stream.actions)):

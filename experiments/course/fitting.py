@@ -12,8 +12,8 @@ import numpy as np
 import tomli_w
 
 from tankq.agent.agent import Agent, Diverged
+from tankq.agent.defaults import preset_settings
 from tankq.agent.policy import Policy
-from tankq.agent.settings import preset_settings
 from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.core.state import Array

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tankq.agent.settings import MAX_SEED, Checked, within
+from tankq.agent.settings import MAX_SEED
+from tankq.core.checked import Checked, within
 
 MAX_TRIALS = 100_000
 

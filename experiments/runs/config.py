@@ -13,8 +13,10 @@ from typing import Any, Literal
 
 import tomli_w
 
+from tankq.agent.defaults import preset_settings
 from tankq.agent.migration import settings_from_format_1
-from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings, preset_settings, within
+from tankq.agent.settings import BATTLE_ID, MAX_SEED, MAX_STEPS, Settings
+from tankq.core.checked import within
 from tankq.core.errors import TankqError
 
 MAX_FILE_BYTES = 1_000_000

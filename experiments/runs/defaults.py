@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tankq.agent.settings import MAX_STEPS, Settings, default_settings, inherited_settings, preset_settings
+from tankq.agent.defaults import default_settings, inherited_settings, preset_settings
+from tankq.agent.settings import MAX_STEPS, Settings
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import (
     BATTLE_SETTINGS,

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tankq.agent.settings import PRESETS
+from tankq.agent.defaults import PRESETS
 from tankq.core.archive import read_header
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import BATTLE_SETTINGS, REWARD_SETTINGS, Config, read_toml

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from tankq.agent.settings import BATTLE_ID, Checked, within
+from tankq.agent.settings import BATTLE_ID
+from tankq.core.checked import Checked, within
 from tankq.core.errors import TankqError, unknown_name
 from tankq.experiments.runs.config import BATTLE_SETTINGS, Config, read_toml
 from tankq.experiments.runs.groups import MAX_RUNS, describe

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tankq.agent import Agent
-from tankq.agent.settings import inherited_settings
+from tankq.agent.defaults import inherited_settings
 from tankq.core.errors import TankqError
 from tankq.env import TankBattle
 

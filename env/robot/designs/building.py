@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from tankq.core.fingerprint import fingerprint_if_any
-from tankq.core.jit import entry
 from tankq.core.links import bind
 from tankq.core.rng import Rng
 from tankq.core.state import Array
@@ -26,7 +25,6 @@ from tankq.env.robot.sight import Sight, settle
 
 # By a design's fingerprint: its kernels by name, or the reason why it has none.
 _KERNELS: dict[str, dict[str, Any] | str] = {}
-_entry = functools.cache(entry)
 
 
 def fingerprint_of(design: Design) -> str:
@@ -73,7 +71,7 @@ def _announce(line: str) -> None:
 
 def _lazily_bound(function: Any, *arguments: Any) -> Callable[[], Any]:
     """A kernel for Python to call. A design that compiles seldom needs it, so it is compiled at first use."""
-    bound = functools.cache(lambda: bind(_entry(function), *arguments))
+    bound = functools.cache(lambda: bind(function, *arguments))
     return lambda: bound()()
 
 
@@ -92,12 +90,12 @@ def _python_observe(design: Design, base: Robot, state: State, tank: Tank, out: 
 
 
 def _python_orders(design: Design, base: Robot, state: State, tank: Tank, rng: Rng) -> Callable[[], None]:
-    read, pilot = sight_reader(tank, state.notes, state.notes.seen.last), state.pilot
+    read, held = sight_reader(tank, state.notes, state.notes.seen.last), state.held
     commands = [commander(action, read, tank, "action") for action in design.actions.values()]
     complete_orders = _lazily_bound(base.give_orders, state, tank, rng)
 
     def give_orders() -> None:
-        commands[pilot.action]()
+        commands[held.action]()
         complete_orders()
 
     return give_orders

@@ -59,7 +59,7 @@ def compile_design(design: Design, base: Robot) -> dict[str, Callable[..., Any]]
         lines += [
             "def give_orders(state, tank, rng):",
             _sight_line("seen"),
-            "    action = state.pilot.action",
+            "    action = state.held.action",
         ]
         for index, action in enumerate(design.actions.values()):
             scope[f"action_{index}"] = copier.copy(action)

@@ -68,10 +68,8 @@ def _launch_enemy_wave(senses: Senses, incoming: Incoming) -> None:
     wave, shooter, target = next_wave(incoming.waves), enemy_motion(senses, 1), my_motion(senses, 2)
     launch(wave, shooter.x, shooter.y, senses.time - 1, senses.enemy_shot, target)
     classify(senses.arena, wave, target)
-    wave.real, wave.chance = (
-        True,
-        hit_chance(incoming.enemy_hit_rate, incoming.exposed_width, wave.half_width),
-    )
+    wave.real = True
+    wave.chance = hit_chance(incoming.enemy_hit_rate, incoming.exposed_width, wave.half_width)
     update_average(incoming.exposed_width, min(wave.half_width, 1.0), HIT_RATE_DEPTH)
     wave.aims[Aim.HEAD_ON.value] = 0.0
     wave.aims[Aim.LINEAR.value] = leading_factor(senses.arena, wave, target, 0.0)

@@ -28,11 +28,9 @@ def enemy_motion(senses: Senses, ticks_ago: int = 0) -> Motion:
 def start_senses(senses: Senses, tank: Tank) -> None:
     clear(senses)
     arena = senses.arena
-    arena.width, arena.height, arena.cooling_rate = (
-        tank.arena.width,
-        tank.arena.height,
-        tank.arena.cooling_rate,
-    )
+    arena.width = tank.arena.width
+    arena.height = tank.arena.height
+    arena.cooling_rate = tank.arena.cooling_rate
     senses.energy = senses.enemy_energy = rules.START_ENERGY
     senses.enemy_heat = rules.START_HEAT + arena.cooling_rate
     for index in range(HISTORY):

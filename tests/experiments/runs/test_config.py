@@ -2,7 +2,7 @@ import dataclasses
 
 import pytest
 
-from tankq.agent.settings import PRESETS, default_settings
+from tankq.agent.defaults import PRESETS, default_settings
 from tankq.core.errors import TankqError
 from tankq.experiments.runs import defaults
 from tankq.experiments.runs.config import Config

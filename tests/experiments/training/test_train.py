@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tankq.agent import Agent
-from tankq.agent.settings import PRESETS
+from tankq.agent.defaults import PRESETS
 from tankq.experiments.cli import BAD_INPUT, main
 from tankq.experiments.players import find_player
 from tankq.experiments.runs.defaults import configure
