@@ -186,6 +186,8 @@ class Agent(Policy):
         action, explored = int(progress.action), bool(progress.explored)
         values_before = self._latest_values(observation)
         outcome = play(self.steps + 1, 1)
+        q = self.learner.q
+        limit = math.inf if len(q.table.values) else q.network.params.limit * q.unit[0]  # of the outputs
         update = Update(
             observation=observation,
             action=action,
@@ -193,6 +195,7 @@ class Agent(Policy):
             reward=float(progress.reward),
             target=float(progress.target),
             td_error=float(progress.td_error),
+            q_before=float(np.clip(progress.target, -limit, limit) - progress.td_error),
             values_before=values_before,
             values_after=self._latest_values(observation),
             next_observation=self.learner.observation.copy(),

@@ -77,14 +77,11 @@ class Update(NamedTuple):
     reward: float
     target: float
     td_error: float
+    q_before: float  # as the update met it: with `normalise`, the step has first measured the scales again
     values_before: Array
     values_after: Array
     next_observation: Array
     ended: bool  # the episode
-
-    @property
-    def q_before(self) -> float:
-        return float(self.values_before[self.action])
 
     @property
     def q_after(self) -> float:

@@ -1,5 +1,7 @@
 """What the window shows of an agent's choice and of its update, on any env."""
 
+import math
+
 from tankq.agent.agent import Agent
 from tankq.agent.inputs import branches_of, features_of
 from tankq.agent.policy import Policy
@@ -24,16 +26,24 @@ def terms_of(agent: Agent, update: Update) -> list[Term]:
     future = "Q(s′, a′)" if settings.algorithm == "sarsa" else "max Q(s′)"
     ahead = (
         "nothing: the episode is over"
-        if update.ended and abs(update.target - reward) < 1e-6
+        if update.ended and _shown_alike(update.target, reward)
         else f"what lies ahead, with γ = {settings.gamma:g}"
     )
+    rescaled = not _shown_alike(update.q_before, update.values_before[update.action])
+    before = "once the scales were measured again" if rescaled else "its value before the update"
+    clipped = not _shown_alike(update.td_error, update.target - update.q_before)
+    surprise = "with the target cut to the outputs' range" if clipped else "the surprise"
     cause = "this and the replay" if settings.replay else "the update"
     change = with_minus_sign(f"{update.q_after - update.q_before:+z.3g}")
     return [
         Term("r", f"the reward{scaled}", reward),
         Term(f"+ γ {future}", ahead, update.target - reward),
         Term("target", "what Q(s, a) is moved towards", update.target, result=True),
-        Term("− Q(s, a)", "its value before the update", update.q_before),
-        Term("TD error", "the surprise", update.td_error, result=True),
+        Term("− Q(s, a)", before, update.q_before),
+        Term("TD error", surprise, update.td_error, result=True),
         Term("Q(s, a) after", f"{cause} changed it by {change}", update.q_after, result=True),
     ]
+
+
+def _shown_alike(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=1e-4, abs_tol=1e-4)

@@ -47,6 +47,7 @@ def test_recorded_updates_are_the_real_ones():
     assert np.array_equal(watched.q.table.values, alone.learn(300).q.table.values)
     assert len(updates) == 300 and 10 < sum(update.explored for update in updates) < 100
     for update in updates:
+        assert update.q_before == pytest.approx(update.values_before[update.action], abs=1e-6)
         assert update.td_error == pytest.approx(update.target - update.q_before, abs=1e-6)
         assert update.q_after == pytest.approx(update.q_before + update.td_error / 2, abs=1e-6)
 

@@ -110,6 +110,25 @@ def test_the_update_on_show_adds_up(algorithm):
         )
 
 
+def first_terms(**settings):
+    agent = Agent(gymnasium.make("CartPole-v1"), **settings)
+    with agent.recording() as updates:
+        agent.learn(3)
+    return [terms_of(agent, update) for update in updates]
+
+
+def test_the_first_updates_add_up_although_the_scales_still_change():
+    for _, _, target, before, error, _ in first_terms(normalise=True):
+        assert error.value == pytest.approx(target.value - before.value, abs=1e-4)
+        assert "scales" in before.meaning
+
+
+def test_a_target_beyond_bounded_outputs_is_said_to_be_cut():
+    for _, _, _, before, error, _ in first_terms(preset="classic", normalise=False, reward_scale=5):
+        assert error.value == pytest.approx(1 - before.value, abs=1e-4)
+        assert (before.meaning, "cut" in error.meaning) == ("its value before the update", True)
+
+
 def test_the_curve_is_of_greedy_play_if_that_was_measured():
     rows = [{"step": 0, "eval_score_share": 0.25}, {"step": 1000, "eval_score_share": 0.75, "return": 3}]
     curve = live_curve(rows, {"random_score_share": 0.3, "random_return": -2}, 1000, 1000)
