@@ -12,6 +12,12 @@ from tankq.experiments.runs.names import expand_home, parse_count, split_names
 
 Flags = TypeVar("Flags")
 LISTS_OF_NAMES = ("opponent", "against", "features")
+VALUES_IN_WORDS: dict[Any, str] = {
+    int: "a whole number",
+    float: "a number",
+    tuple[int, int]: "two whole numbers",
+    tuple[str, str]: "two names",
+}
 
 
 def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any) -> Flags:
@@ -29,7 +35,7 @@ def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any)
             reason = reason.__context__
         if reason:  # the dataclass refused a value itself
             raise reason from None
-    raise TankqError(f"{_unboxed(complaint.getvalue())}. See `tankq {command} --help`.")
+    raise TankqError(f"{_in_plain_words(kind, _unboxed(complaint.getvalue()))}. See `tankq {command} --help`.")
 
 
 def typed_flags(arguments: list[str]) -> set[str]:
@@ -52,6 +58,16 @@ def _unboxed(complaint: str) -> str:
     lines = (re.sub(r"\x1b\[[\d;]*m|[─-╿]|-{3,}", "", line).strip() for line in complaint.splitlines()[1:])
     cause = re.split("For full helptext|Argument helptext|Got errors", " ".join(filter(None, lines)))[0]
     return cause.strip().rstrip(".")
+
+
+def _in_plain_words(flags: type, cause: str) -> str:
+    """tyro would say "no type matching {None}|INT could be instantiated from ['x']"."""
+    if found := re.match(r"Error parsing (--\S+): .*?('.*'|\[\])", cause):
+        flag, given = found[1], found[2].replace("[]", "nothing")
+        for kind, words in VALUES_IN_WORDS.items():
+            if get_type_hints(flags).get(flag_name(flag)) in (kind, kind | None):
+                return f"{flag} takes {words}, but was given {given}"
+    return cause
 
 
 def _plain_arguments(flags: type, arguments: list[str]) -> list[str]:
