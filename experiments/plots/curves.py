@@ -1,6 +1,7 @@
 """The arithmetic between a run's metrics and the line that is drawn."""
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -40,10 +41,22 @@ def mean_curve(runs: Sequence[Metrics], x: str, column: str, smooth: int = 0, lo
     values = np.array(
         [np.interp(xs, own_xs, running_mean(ys, smooth), math.nan, math.nan) for own_xs, ys in lines]
     )
+    if _are_equally_long(runs, apart_from=x):  # the few that get furthest would jerk the line's end about
+        is_shown = xs <= statistics.median_low(own_xs[-1] for own_xs, _ in lines)
+        xs, values = xs[is_shown], values[:, is_shown]
     counts = np.isfinite(values).sum(axis=0)
     errors = np.nanstd(values, axis=0) / np.sqrt(np.maximum(counts - 1, 1))
     curve = Curve(xs, np.nanmean(values, axis=0), errors)
     return _thinned(curve, log) if len(xs) > MAX_POINTS else curve
+
+
+def _are_equally_long(runs: Sequence[Metrics], apart_from: str) -> bool:
+    """In steps or in rounds, to within a tenth: a plot in windows drops the last few rounds."""
+    for unit in {"step", "episodes"} - {apart_from}:
+        lengths = [np.max(metrics.get(unit, 0), initial=0) for metrics in runs]
+        if min(lengths) > 0.9 * max(lengths):
+            return True
+    return False
 
 
 def running_mean(values: Column, radius: int, levels_off: bool = False) -> Column:

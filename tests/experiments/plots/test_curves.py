@@ -16,6 +16,18 @@ def test_a_short_run_counts_only_as_far_as_it_goes():
     assert errors.tolist() == [0.5, 0.5, 0, 0]
 
 
+def test_runs_of_one_length_end_together_on_another_axis():
+    def runs(*steps):
+        return [
+            {"step": [0, last], "episodes": [0, rounds], "win_rate": [0, won]}
+            for last, rounds, won in zip(steps, (10, 20, 40), (0.5, 0.5, 1.0), strict=True)
+        ]
+
+    rounds, means, _ = mean_curve(runs(900, 900, 900), "episodes", "win_rate")
+    assert (rounds.tolist(), means[-1]) == ([0, 10, 20], 0.5)
+    assert mean_curve(runs(900, 1800, 3600), "episodes", "win_rate").x[-1] == 40
+
+
 def test_smoothing_keeps_a_line_straight_and_spreads_a_spike():
     run = {"step": [1, 2, 3, 4, 5], "return": [1, 2, 3, 4, 5], "win_rate": [0, 0, 3, 0, 0]}
     assert mean_curve([run], "step", "return", 2).mean.tolist() == [1, 2, 3, 4, 5]
