@@ -24,7 +24,10 @@ DEFAULT_ROUNDS = {"sim": 1000, "robocode": 35, "other env": 100}
 
 @dataclass(frozen=True)
 class Flags:
-    """Play greedy rounds on seeds that training never uses, beside random and the best fixed action."""
+    """Play greedy rounds on seeds that training never uses.
+
+    In the simulator, random actions and the best fixed action play them too.
+    """
 
     player: tyro.conf.Positional[str]
     """A run, RUN@N, champion, random, fixed:N, a robot's name, FILE.py:NAME, a jar or a Java class."""
