@@ -35,7 +35,8 @@ def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any)
             reason = reason.__context__
         if reason:  # the dataclass refused a value itself
             raise reason from None
-    raise TankqError(f"{_in_plain_words(kind, _unboxed(complaint.getvalue()))}. See `tankq {command} --help`.")
+    cause = _in_plain_words(kind, _unboxed(complaint.getvalue()))
+    raise TankqError(f"{cause}. See `tankq {command} --help`.")
 
 
 def typed_flags(arguments: list[str]) -> set[str]:
