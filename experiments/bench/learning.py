@@ -10,11 +10,12 @@ from tankq.experiments.runs.defaults import configure
 from tankq.experiments.training.loop import Training
 
 
-def training_steps(env_id: str, effort: Effort, hidden: int | None = None, **options: Any) -> Samples:
-    """With the default settings. `options` are the env's."""
-    settings: dict[str, Any] = {"hidden": hidden} if hidden else {}
+def training_steps(
+    env_id: str, effort: Effort, settings: dict[str, Any] | None = None, **options: Any
+) -> Samples:
+    """`settings` are the agent's, and `options` the env's."""
     with gymnasium.make(env_id, **options) as env:
-        yield from _steps(Agent(env, **settings), effort)
+        yield from _steps(Agent(env, **settings or {}), effort)
 
 
 def default_steps(effort: Effort) -> Samples:

@@ -18,7 +18,6 @@ from tankq.experiments.evaluation.battles import MONITOR_SERIES
 from tankq.experiments.evaluation.episodes import Episode, episodes
 
 FIRST_TRIAL, TRIAL_SPACING = 0.01, 1.2  # seconds of training, and the factor between one trial and the next
-SCORE_SHARE = 0.65
 
 
 @dataclass(frozen=True)
@@ -49,14 +48,13 @@ class Goal:
         return total >= 0
 
 
-def _score_surplus(episode: Episode) -> float:
-    score, enemy_score = episode.last_info["score"], episode.last_info["enemy_score"]
-    return float(score - SCORE_SHARE * (score + enemy_score))
+def _beating_surfer(design: str, share: float) -> Goal:
+    def surplus(episode: Episode) -> float:
+        score, enemy_score = episode.last_info["score"], episode.last_info["enemy_score"]
+        return float(score - share * (score + enemy_score))
 
-
-def _beating_surfer(design: str) -> Goal:
     options = {"opponent": "surfer", "design": design}
-    return Goal(BATTLE, _score_surplus, hopeless=600, trial_episodes=210, options=options)
+    return Goal(BATTLE, surplus, hopeless=600, trial_episodes=210, options=options)
 
 
 def _solving(env_id: str, **details: Any) -> Goal:
@@ -66,7 +64,8 @@ def _solving(env_id: str, **details: Any) -> Goal:
     return Goal(env_id, lambda episode: episode.total_reward - threshold, 5 * abs(threshold), **details)
 
 
-SURFER, SURFER_DUEL = _beating_surfer("tactical"), _beating_surfer("duel")
+SURFER = _beating_surfer("tactical", 0.65)
+SURFER_DUEL = _beating_surfer("duel", 0.8)  # where one fixed action already takes 59%
 SOLVED_CARTPOLE, SOLVED_ACROBOT = _solving(CARTPOLE), _solving("Acrobot-v1")
 SOLVED_LANDER = _solving("LunarLander-v3", needs="Box2D")
 

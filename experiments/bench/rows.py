@@ -82,11 +82,18 @@ SPEEDS = (
         "hidden",
         "training with 16 hidden units, beside 1,024",
         "steps/s",
-        partial(training_steps, BATTLE, hidden=16),
-        (Side("1,024 units", partial(training_steps, BATTLE, hidden=1024), is_peer=False),),
+        partial(training_steps, BATTLE, settings={"hidden": 16}),
+        (Side("1,024 units", partial(training_steps, BATTLE, settings={"hidden": 1024}), is_peer=False),),
     ),
     Row(
         "cartpole", "training on CartPole-v1", "steps/s", partial(training_steps, CARTPOLE), (BARE_CARTPOLE,)
+    ),
+    Row(
+        "cartpole-online",
+        "training on CartPole-v1 with no replay",
+        "steps/s",
+        partial(training_steps, CARTPOLE, settings={"replay": 0}),
+        (BARE_CARTPOLE,),
     ),
     _env_step("env-step-simple", "simple"),
     _env_step("env-step", "tactical"),
@@ -115,8 +122,8 @@ SPEEDS = (
 )
 
 RACES = (
-    _race("race-surfer", "65% of the score against surfer", races.SURFER, sb3_recipes.BATTLE),
-    _race("race-duel", "65% against surfer, as duel", races.SURFER_DUEL, sb3_recipes.BATTLE),
+    _race("race-surfer", "65% of the score against surfer", races.SURFER, sb3_recipes.TACTICAL),
+    _race("race-duel", "80% against surfer, as duel", races.SURFER_DUEL, sb3_recipes.DUEL),
     _race("race-cartpole", "solve CartPole-v1", races.SOLVED_CARTPOLE, sb3_recipes.CARTPOLE),
     _race("race-acrobot", "solve Acrobot-v1", races.SOLVED_ACROBOT, sb3_recipes.ACROBOT),
     _race("race-lander", "solve LunarLander-v3", races.SOLVED_LANDER, sb3_recipes.LANDER),

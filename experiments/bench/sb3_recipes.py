@@ -19,36 +19,42 @@ ONLINE_DQN = Recipe(
     "DQN", {"train_freq": 1, "batch_size": 1, "learning_starts": 0, "buffer_size": 1000}, layers=(64,)
 )
 
-# The quickest to beat `circler` in the default env, of 9 settings for DQN and 18 for PPO.
-BATTLE = (
+# The quickest to each goal against `surfer` in a random search, on seeds that the races do not use.
+_BATTLE_DQN = {"buffer_size": 200_000, "learning_starts": 300, "target_update_interval": 1000}
+_BATTLE_PPO = {"learning_rate": 0.01, "n_steps": 32, "ent_coef": 0.01}
+TACTICAL = (
     Recipe(
         "DQN",
-        {
-            "gamma": 0.9,
-            "learning_rate": 0.01,
-            "batch_size": 256,
-            "train_freq": 2,
-            "n_steps": 8,
-            "buffer_size": 200_000,
-            "learning_starts": 300,
-            "target_update_interval": 200,
-            "exploration_fraction": 0.003,
-        },
+        _BATTLE_DQN
+        | {"gamma": 0.9, "learning_rate": 0.003, "batch_size": 512, "train_freq": 4}
+        | {"exploration_fraction": 0.01, "exploration_final_eps": 0.1},
+        envs=64,
+        layers=(32,),
+    ),
+    Recipe(
+        "PPO",
+        _BATTLE_PPO
+        | {"gamma": 0.9, "gae_lambda": 0.5, "batch_size": 256, "n_epochs": 2}
+        | {"clip_range": 0.1, "max_grad_norm": 5},
+        envs=32,
+        layers=(64,),
+        normalise=True,
+    ),
+)
+DUEL = (
+    Recipe(
+        "DQN",
+        _BATTLE_DQN
+        | {"gamma": 0.5, "learning_rate": 0.01, "batch_size": 256, "train_freq": 2, "n_steps": 8}
+        | {"exploration_fraction": 0.02, "exploration_final_eps": 0.2},
         envs=32,
         layers=(64,),
     ),
     Recipe(
         "PPO",
-        {
-            "gamma": 0.9,
-            "gae_lambda": 0.8,
-            "learning_rate": 0.02,
-            "n_steps": 16,
-            "batch_size": 512,
-            "n_epochs": 4,
-        },
-        envs=32,
-        layers=(64,),
+        _BATTLE_PPO | {"gamma": 0.7, "gae_lambda": 0.8, "batch_size": 128, "n_epochs": 4, "clip_range": 0.4},
+        envs=8,
+        layers=(32,),
     ),
 )
 
