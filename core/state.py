@@ -54,8 +54,8 @@ def _field(hint: Any) -> Any:
     if get_origin(hint) is not Annotated:
         return hint.dtype if issubclass(hint, Record) else hint
     array, *shape = get_args(hint)
-    element = get_args(array)[-1]
-    return _field(element if get_origin(array) is Sequence else get_args(element)[0]), tuple(shape)
+    (element,) = get_args(array)
+    return _field(element), tuple(shape)
 
 
 Kind = TypeVar("Kind", bound=Record)

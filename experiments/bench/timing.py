@@ -28,6 +28,8 @@ def require(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        if module == "Box2D":  # it is built from source, so it is no part of the extra
+            raise Missing('install SWIG and a C++ compiler, then run pip install "gymnasium[box2d]"') from error
         raise Missing('in tankq\'s folder, run pip install ".[bench]"') from error
 
 
