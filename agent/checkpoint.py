@@ -39,7 +39,7 @@ class Checkpoint(NamedTuple):
         return pack("agent", describe(self.settings, self.problem) | header, self.arrays)
 
     @classmethod
-    def read(cls, path: Path) -> "Checkpoint":
+    def read(cls, path: Path) -> Checkpoint:
         header, arrays = unpack("agent", path)
         try:
             settings, problem = described(header)

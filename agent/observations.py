@@ -146,5 +146,5 @@ def _has_form(space: spaces.Space[Any], observation: Any) -> bool:
                 _has_form(space[k], observation[k]) for k in space
             )
         case spaces.Tuple():
-            return len(observation) == len(space) and all(map(_has_form, space, observation))
+            return len(observation) == len(space) and all(map(_has_form, space, observation, strict=True))
     return space.contains(observation)

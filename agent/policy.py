@@ -131,13 +131,13 @@ class Policy:
             raise TankqError(f"{self.name} holds a network, not a table: train one with --preset table.")
         return visited_entries(self.q.table, min_visits)
 
-    def frozen(self, name: str | None = None) -> "Policy":
+    def frozen(self, name: str | None = None) -> Policy:
         """A small copy that plays as this does now."""
         copy = Policy(self.settings, self.problem, self.seed, name or self.name)
         copy.copy_weights_from(self)
         return copy
 
-    def copy_weights_from(self, source: "Policy") -> None:
+    def copy_weights_from(self, source: Policy) -> None:
         for name, array in self.weights.items():
             array[...] = source.weights[name]
         self._experience = source.experience

@@ -43,12 +43,12 @@ class Problem:
     space: list[Any] | None = field(default=None, compare=False, repr=False)  # see `describe_space`
 
     @classmethod
-    def battle(cls, design: AnyDesign) -> "Problem":
+    def battle(cls, design: AnyDesign) -> Problem:
         info = design if isinstance(design, DesignInfo) else find_design(design).design
         return cls(BATTLE_ID, len(info.features), info.shape, design=info)
 
     @classmethod
-    def of(cls, env: gymnasium.Env[Any, Any]) -> "Problem":
+    def of(cls, env: gymnasium.Env[Any, Any]) -> Problem:
         if not isinstance(env, gymnasium.Env):
             raise TankqError(f"An agent needs a single Gymnasium env, not {env!r}: use gymnasium.make().")
         core, observed, action_space = env.unwrapped, env.observation_space, env.action_space
@@ -80,7 +80,7 @@ class Problem:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Problem":
+    def from_json(cls, saved: dict[str, Any]) -> Problem:
         parts: dict[str, Any] = {name: tuple(saved[name]) for name in ("branches", "altered_by")}
         parts["design"] = saved["design"] and DesignInfo.from_json(saved["design"])
         return cls(**saved | parts)
@@ -121,7 +121,7 @@ class Problem:
             return [Axis(at, levels or own_levels[at] or BATTLE_LEVELS) for at in self.places(features)]
         return table_axes(self.observation_space, levels, self.env_id)
 
-    def difference(self, other: "Problem") -> str:
+    def difference(self, other: Problem) -> str:
         """Why what was learned for this problem does not fit the other. Empty if it does, wrappers aside."""
         sizes = [
             (p.env_id, p.observation_size, p.branches, p.first_action, not p.design) for p in (self, other)

@@ -21,7 +21,7 @@ class Statistics(NamedTuple):
     win_rate: float
 
     @classmethod
-    def between(cls, start: Tally, end: Tally, is_battle: bool) -> "Statistics":
+    def between(cls, start: Tally, end: Tally, is_battle: bool) -> Statistics:
         steps, episodes = int(end.steps - start.steps), int(end.episodes - start.episodes)
         return cls(
             steps,

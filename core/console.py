@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from rich.console import Console
+lazy from numba.core import event
 
 # Users' names and paths are printed as they are, never read as markup.
 results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -21,7 +22,6 @@ def quoted(path: str | Path) -> str:
 @functools.cache
 def announce_compiling() -> None:
     """From now on, say so the first time that code has to be compiled."""
-    from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
         said = False

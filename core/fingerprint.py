@@ -7,7 +7,7 @@ a callee. Bytecode is read, not source, so moving a function or rewording a comm
 import enum
 import hashlib
 from collections.abc import Iterator
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import numba
@@ -40,12 +40,13 @@ def fingerprint_if_any(*values: Any) -> str:
     """Empty where `fingerprint` would raise."""
     try:
         return fingerprint(*values)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return ""
 
 
 def _describe(value: Any, names: tuple[str, ...], seen: dict[Any, int], words: list[str]) -> None:
     """`names` are those that the code reading `value` mentions, and so the attributes that it may read."""
+    value = imported(value)
     if type(value) in _PLAIN or (type(value) is tuple and _PLAIN.issuperset(map(type, value))):
         words.append(repr(value))
         return
@@ -135,6 +136,11 @@ def _home(value: Any) -> str:
 
 def _is_library(value: Any) -> bool:
     return isinstance(value, BuiltinFunctionType | np.ufunc) or _home(value).partition(".")[0] in LIBRARIES
+
+
+def imported(value: Any) -> Any:
+    """A module's dictionary holds a stand-in for each lazy import that has not been used yet."""
+    return value.resolve() if isinstance(value, LazyImportType) else value
 
 
 def names_in(code: CodeType) -> Iterator[str]:

@@ -5,13 +5,11 @@ For speed they reach into numba. If a later numba differs there, they keep to it
 
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 TESTED_NUMBA = "0.68."
 PUBLIC_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
@@ -19,23 +17,25 @@ PUBLIC_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 PRIVATE_OPTIONS = PUBLIC_OPTIONS | {"_nrt": False, "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiled into the kernels that call it, with exact arithmetic. Called from Python, it is Python."""
     # The fastmath flags are always spelt out: a kernel that leaves them unsaid inherits its first caller's.
     return cast(Function, register_jitable(fastmath=False, **_INNER)(function))
 
 
-def vector_kernel(function: Function) -> Function:
+def vector_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` whose sums may be reordered and fused, as vectorising needs. NaN keeps its meaning."""
     return cast(Function, register_jitable(fastmath={"reassoc", "contract"}, **_INNER)(function))
 
 
-def checked_kernel(function: Function) -> Function:
+def checked_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` for users' code: it may allocate, and it raises on a bad index or a division by zero."""
     return cast(Function, register_jitable(**CHECKED_OPTIONS)(function))
 
 
-def entry(function: Function, *, nogil: bool = False, digest: str = "") -> Function:
+def entry[Function: Callable[..., Any]](
+    function: Function, *, nogil: bool = False, digest: str = ""
+) -> Function:
     """A kernel that runs compiled when Python calls it too. It is compiled at first use, and cached on disk.
 
     A caller that has the fingerprint of all that it reaches can save time by giving that `digest`.

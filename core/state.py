@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tankq.core.jit import OPTIONS, kernel
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 _attribute = np.void.__getattribute__
 
@@ -58,10 +58,7 @@ def _field(hint: Any) -> Any:
     return _field(element), tuple(shape)
 
 
-Kind = TypeVar("Kind", bound=Record)
-
-
-def new(kind: type[Kind]) -> Kind:
+def new[Kind: Record](kind: type[Kind]) -> Kind:
     """One zeroed record."""
     return cast(Kind, np.zeros(1, kind.dtype)[0])
 

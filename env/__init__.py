@@ -1,30 +1,16 @@
 """The tank battle. Importing this package registers `TankBattle-v0` with Gymnasium."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import gymnasium
 
-from tankq.core.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from tankq.env.engine.state import Event
-    from tankq.env.gym_env import TankBattle
-    from tankq.env.parallel import parallel_env
-    from tankq.env.robot.designs import trust_design
-    from tankq.env.robot.designs.design import Design
-    from tankq.env.robot.sight import Orders, Sight
+lazy from tankq.env.engine.state import Event
+lazy from tankq.env.gym_env import TankBattle
+lazy from tankq.env.robot.designs import trust_design
+lazy from tankq.env.robot.designs.design import Design
+lazy from tankq.env.robot.sight import Orders, Sight
 
 __all__ = ["Design", "Event", "Orders", "Sight", "TankBattle", "parallel_env", "trust_design"]
-__getattr__ = lazy_exports(
-    __name__,
-    Design="robot.designs.design",
-    Event="engine.state",
-    Orders="robot.sight",
-    Sight="robot.sight",
-    TankBattle="gym_env",
-    parallel_env="parallel",
-    trust_design="robot.designs",
-)
 
 # The env makes the checks of Gymnasium's default wrappers itself, at a fraction of their cost.
 gymnasium.register(
@@ -34,3 +20,11 @@ gymnasium.register(
     order_enforce=False,
     disable_env_checker=True,
 )
+
+
+def parallel_env(**options: Any) -> Any:
+    """A PettingZoo `ParallelEnv` in which the caller plays both tanks. It takes `TankBattle`'s arguments."""
+    # Not a lazy import, which `help` on this package would trigger even without PettingZoo.
+    from tankq.env.parallel import ParallelBattle
+
+    return ParallelBattle(**options)

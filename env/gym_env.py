@@ -15,6 +15,7 @@ from tankq.env.robot.assembly import ACTION_SETS
 from tankq.env.robot.designs import AnyDesign
 from tankq.env.rules import COOLING_RATE
 from tankq.env.seat import checked_action
+lazy from tankq.env.view.viewer import Viewer
 
 
 class TankBattle(gymnasium.Env[Array, Any]):
@@ -152,8 +153,6 @@ class TankBattle(gymnasium.Env[Array, Any]):
 
     def _view(self) -> Any:
         if self._viewer is None:
-            from tankq.env.view.viewer import Viewer
-
             self._viewer = Viewer(self.match, window=self.render_mode == "human")
         return self._viewer
 

@@ -85,7 +85,3 @@ class ParallelBattle(ParallelEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         self._env.close()
-
-
-def parallel_env(**options: Any) -> ParallelBattle:
-    return ParallelBattle(**options)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from tankq.core.errors import TankqError, unknown_name
 from tankq.core.state import Array
@@ -43,8 +43,8 @@ class Script:
         return (_script, (self.name,)) if SCRIPTS.get(self.name) is self else super().__reduce_ex__(protocol)
 
 
-Player: TypeAlias = Script | Policy | JavaRobot | PythonRobot | type[PythonRobot] | type[Policy]
-Opponent: TypeAlias = str | Path | Player
+type Player = Script | Policy | JavaRobot | PythonRobot | type[PythonRobot] | type[Policy]
+type Opponent = str | Path | Player
 
 SAMPLES = {sample.name.lower(): sample for sample in Sample}
 SCRIPTS = {

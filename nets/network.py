@@ -174,7 +174,7 @@ class Network:
         replace_files({Path(path): pack("network", {"shape": self.shape, "options": options}, arrays)})
 
     @classmethod
-    def load(cls, path: str | Path) -> "Network":
+    def load(cls, path: str | Path) -> Network:
         header, arrays = unpack("network", Path(path))
         try:
             network = cls(*header["shape"], **header["options"])

@@ -72,7 +72,7 @@ def _start_challenger(duel: Duel, generator: np.random.Generator) -> None:
         distance=generator.uniform(400, 650),
         retreat=generator.uniform(0.3, 0.9),
     )
-    duel.style.shadow_weight = generator.choice((0, 0, 0, 1))
+    duel.style.shadow_weight = generator.choice((0.0, 0.0, 0.0, 1.0))
     duel.style.power = generator.choice((0, 1.5, 1.75, 1.95, 1.95, 2.2))
 
 

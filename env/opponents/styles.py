@@ -1,6 +1,8 @@
 """The four rivals, the random variants to train against, and the variants kept out of training."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -96,14 +98,17 @@ def random_variant(generator: np.random.Generator) -> Style:
         used = generator.random(SEGMENTATION_COUNT) < 0.5
         return (0.2, *(used * generator.uniform(0.5, 3, SEGMENTATION_COUNT))[1:])
 
-    movement = Movement(generator.choice(list(MOVEMENT_SHARES), p=list(MOVEMENT_SHARES.values())))
+    def draw(shares: Mapping[Any, float]) -> int:
+        return int(generator.choice(list(shares), p=list(shares.values())))
+
+    movement = Movement(draw(MOVEMENT_SHARES))
     return Style(
         movement,
-        generator.choice(list(GUN_SHARES), p=list(GUN_SHARES.values())),
+        draw(GUN_SHARES),
         distance=generator.uniform(250, 600),
         power=generator.uniform(0.5, 3.0),
         leg=generator.uniform(12, 70) if movement == Movement.ORBIT else generator.uniform(0.5, 1.5),
-        flatten=generator.choice((0, 1, 4)),
+        flatten=generator.choice((0.0, 1.0, 4.0)),
         scatter=generator.choice((0, 0, 0, 0, 0, 0.15, 0.8)),
         thrift=generator.uniform(1, 60),
         gun_trust=trust(),

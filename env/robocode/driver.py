@@ -143,7 +143,7 @@ class Driver:
             self._stop()
 
 
-def _stop(process: "subprocess.Popen[bytes]", home: Path) -> None:
+def _stop(process: subprocess.Popen[bytes], home: Path) -> None:
     with contextlib.suppress(OSError), process:
         process.kill()
     shutil.rmtree(home, ignore_errors=True)

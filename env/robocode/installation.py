@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+lazy from filelock import FileLock
 
 from tankq.core.errors import TankqError
 
@@ -34,7 +35,7 @@ class Installation:
     version: str
 
     @classmethod
-    def find(cls) -> "Installation":
+    def find(cls) -> Installation:
         """The JDK in JAVA_HOME or on the PATH, and the Robocode in ROBOCODE_HOME or else Debian's."""
         javac, java = _jdk_tool("javac"), _jdk_tool("java")
         folder = Path(os.environ.get("ROBOCODE_HOME") or DEBIAN_FOLDER).expanduser().resolve()
@@ -78,8 +79,6 @@ class Installation:
 
     def built(self, sources: Path) -> bytes:
         """A jar of tankq's own Java files in a folder, which is compiled once and then cached."""
-        from filelock import FileLock
-
         files = sorted(sources.glob("*.java"))
         digest = hashlib.sha256(b"".join([self.version.encode(), *map(Path.read_bytes, files)])).hexdigest()
         cached = platformdirs.user_cache_path() / "tankq" / f"java-{digest[:16]}.jar"

@@ -89,7 +89,7 @@ def robots_in(name: str, jar: bytes) -> list[JavaRobot]:
                 JavaRobot(name, class_name, jar, version, _java_needed(files.read(_class_file(class_name))))
                 for class_name, version in _declared(files)
             ]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError:
         return [JavaRobot(name, jar=jar, flaw="is not a jar, or is damaged")]
     if len(robots) > 1:
         return [replace(robot, name=f"{name}:{robot.class_name}") for robot in robots]

@@ -12,7 +12,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from tankq.core.rng import Rng
 from tankq.core.state import Array, Record
 from tankq.env.engine.state import Tank
 
-State: TypeAlias = Any  # a robot's own record
+type State = Any  # a robot's own record
 DEFAULT_LEVELS = 0  # a table then cuts the feature into as many as its own setting says
 
 

@@ -7,7 +7,7 @@ import struct
 import sysconfig
 import traceback
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +31,7 @@ from tankq.env.robot.sight import (
     take_notes,
 )
 
-PythonRobot: TypeAlias = Callable[[Sight], Orders | None]
+type PythonRobot = Callable[[Sight], Orders | None]
 FAULTS = (Exception, SystemExit)  # all that users' code can raise, but Ctrl-C
 
 _ORDERS = tuple(field.name for field in dataclasses.fields(Orders))
@@ -120,7 +120,7 @@ def commander(robot: PythonRobot, read: Callable[[], Sight], tank: Tank, role: s
                         slots[place] = amount
                         if amount == amount:
                             continue
-                    except (TypeError, ValueError):
+                    except TypeError, ValueError:
                         pass
                     raise bad_result(robot, role, f"ordered {_ORDERS[place]}={amount!r}: give a number.")
         elif orders is not None:

@@ -1,9 +1,8 @@
 """The colours of everything that is drawn."""
 
 from itertools import pairwise
-from typing import TypeAlias
 
-Colour: TypeAlias = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 BLACK, GREY, WHITE = (0, 0, 0), (96, 108, 124), (252, 252, 252)
 GREEN, YELLOW, RED = (96, 220, 140), (252, 208, 96), (252, 80, 112)

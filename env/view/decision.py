@@ -1,14 +1,14 @@
 """What a player saw, valued and chose at one step, as the panel shows it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tankq.core.state import Array
 from tankq.env.battle import Chooser
 from tankq.env.match import Match
 from tankq.env.seat import Seat
 
-Branches: TypeAlias = Mapping[str, Sequence[str]]  # the options of each part of an action
+type Branches = Mapping[str, Sequence[str]]  # the options of each part of an action
 
 
 class Input(NamedTuple):

@@ -4,13 +4,13 @@ import functools
 import importlib.util
 import math
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pygame
 
 from tankq.env.view.colours import EMPTY_BAR, PANEL, TEXT, Colour
 
-Point: TypeAlias = tuple[float, float]
+type Point = tuple[float, float]
 MIN_SHRINK = 0.75  # text that is too wide shrinks to this share of its size, and after that it is cut
 
 

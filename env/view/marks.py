@@ -5,7 +5,7 @@ Each different `label` gets a line in the overlay's key.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 
 class Arc(NamedTuple):
@@ -39,4 +39,4 @@ class Target(NamedTuple):
     y: float
 
 
-Mark: TypeAlias = Arc | Path | Target
+type Mark = Arc | Path | Target

@@ -53,7 +53,7 @@ def engine_ticks(effort: Effort) -> Samples:
                 java.kill()
 
 
-def _play(java: "subprocess.Popen[str]", rounds: int) -> float:
+def _play(java: subprocess.Popen[str], rounds: int) -> float:
     print(rounds, file=java.stdin, flush=True)
     reply = java.stdout.readline().strip() if java.stdout else ""
     ticks, _, seconds = reply.partition(" ")

@@ -7,10 +7,13 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
+
+INSTALL_PEERS = 'in tankq\'s folder, run pip install ".[bench]"'
+INSTALL_BOX2D = 'install SWIG and a C++ compiler, then run pip install "gymnasium[box2d]"'
 
 # Sets its work up when first asked, then takes one sample each time that it is asked.
-Samples: TypeAlias = Generator[float, None, None]
+type Samples = Generator[float]
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,7 @@ def require(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        if module == "Box2D":  # it is built from source, so it is no part of the extra
-            raise Missing('install SWIG and a C++ compiler, then run pip install "gymnasium[box2d]"') from error
-        raise Missing('in tankq\'s folder, run pip install ".[bench]"') from error
+        raise Missing(INSTALL_BOX2D if module == "Box2D" else INSTALL_PEERS) from error
 
 
 def rates(work: Callable[[int], float], effort: Effort, by_wall_clock: bool = False) -> Samples:

@@ -3,14 +3,13 @@
 import contextlib
 import io
 import re
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import tyro
 
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.names import expand_home, parse_count, split_names
 
-Flags = TypeVar("Flags")
 LISTS_OF_NAMES = ("opponent", "against", "features")
 VALUES_IN_WORDS: dict[Any, str] = {
     int: "a whole number",
@@ -20,7 +19,7 @@ VALUES_IN_WORDS: dict[Any, str] = {
 }
 
 
-def parse(kind: type[Flags], command: str, arguments: list[str], **options: Any) -> Flags:
+def parse[Flags](kind: type[Flags], command: str, arguments: list[str], **options: Any) -> Flags:
     """The dataclass as the arguments fill it in. A mistake becomes a one-line error."""
     complaint, arguments = io.StringIO(), _plain_arguments(kind, arguments)
     try:

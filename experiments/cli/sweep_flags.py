@@ -5,7 +5,7 @@ import dataclasses
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from tankq.core.errors import TankqError, unknown_name
 from tankq.experiments.cli.flags import flag_name, parse, split_size
@@ -14,6 +14,8 @@ from tankq.experiments.course.settings import FitSettings, XorSettings
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.names import expand_home, parse_count, split_names
 from tankq.experiments.sweeps.plan import Sweep
+lazy from tankq.core.console import announce_compiling
+lazy from tankq.experiments.sweeps.running import run_sweep
 
 DEFAULTS: dict[str, Any] = {"preset": "", "table": ""} | {
     name: value for kind in (FitSettings, XorSettings, Config) for name, value in vars(kind()).items()
@@ -36,10 +38,9 @@ class SweepFlags(WorkerFlags):
     """The sweep's folder. By default one under runs/ that is named after the file or the axes."""
 
 
-Flags = TypeVar("Flags", bound=SweepFlags)
-
-
-def parse_sweep(kind: type[Flags], command: str, arguments: list[str]) -> tuple[Flags, dict[str, list[Any]]]:
+def parse_sweep[Flags: SweepFlags](
+    kind: type[Flags], command: str, arguments: list[str]
+) -> tuple[Flags, dict[str, list[Any]]]:
     """The command's own flags, and the values given for each setting."""
     own_names = [*(flag.name for flag in dataclasses.fields(kind)), "help"]
     known = [*own_names, *DEFAULTS, TRAIN_ROUNDS]
@@ -96,9 +97,6 @@ def run_sweep_command(sweep: Sweep, flags: SweepFlags, settings: dict[str, list[
         raise TankqError(
             "XOR takes --trials, and runs here: leave out --seeds, --rounds, --against and --cluster."
         )
-
-    from tankq.core.console import announce_compiling
-    from tankq.experiments.sweeps.running import run_sweep
 
     announce_compiling()
     files = (settings.get(setting, []) for setting in ("design", "table"))

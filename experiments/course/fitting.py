@@ -6,7 +6,7 @@ import hashlib
 import math
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import tomli_w
@@ -25,7 +25,7 @@ from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.training.loop import Training
 
-Configure: TypeAlias = Callable[[Mapping[str, Any]], Config]
+type Configure = Callable[[Mapping[str, Any]], Config]
 
 WEIGHTS_PER_CALL = 100_000_000  # updated in one compiled call: a fraction of a second, so Ctrl-C is heard
 FROM_THE_TABLE = (*(field.name for field in dataclasses.fields(Task)), "features", "algorithm", "decay_steps")

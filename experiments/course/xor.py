@@ -44,7 +44,7 @@ class Trials:
     converged: list[bool]
 
     @classmethod
-    def run(cls, settings: XorSettings) -> "Trials":
+    def run(cls, settings: XorSettings) -> Trials:
         trials = cls(settings, [], [])
         for trial in range(settings.trials):
             fit = run_trial(settings, trial)

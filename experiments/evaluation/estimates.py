@@ -14,7 +14,7 @@ class Estimate(NamedTuple):
     high: float
     freedom: int  # the degrees of freedom behind the interval
 
-    def complement(self) -> "Estimate":
+    def complement(self) -> Estimate:
         return Estimate(1 - self.value, 1 - self.high, 1 - self.low, self.freedom)
 
     def columns(self, name: str) -> dict[str, float]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tankq.env.rules import ROUNDS_PER_BATTLE
 from tankq.experiments.evaluation.intervals import share_interval
 
-Results: TypeAlias = Sequence[Mapping[str, Any]]  # with `outcome`, `score`, `enemy_score`, perhaps `return`
+type Results = Sequence[Mapping[str, Any]]  # with `outcome`, `score`, `enemy_score`, perhaps `return`
 
 
 class Round(NamedTuple):
@@ -28,13 +28,13 @@ class Tally:
     varied: bool = False
 
     @classmethod
-    def of(cls, results: Results, varied: bool = False) -> "Tally":
+    def of(cls, results: Results, varied: bool = False) -> Tally:
         """From rounds that were played in battles of 35."""
         starts = range(0, len(results), ROUNDS_PER_BATTLE)
         return cls.of_battles((results[start : start + ROUNDS_PER_BATTLE] for start in starts), varied)
 
     @classmethod
-    def of_battles(cls, battles: Iterable[Results], varied: bool = False) -> "Tally":
+    def of_battles(cls, battles: Iterable[Results], varied: bool = False) -> Tally:
         played = (
             Round(number, result["outcome"], result["score"], result["enemy_score"], result.get("return", 0))
             for number, results in enumerate(filter(None, battles))

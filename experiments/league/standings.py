@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tankq.experiments.evaluation.estimates import Estimate, mean_estimate
 from tankq.experiments.runs.csv_files import Rows
@@ -17,11 +17,11 @@ class Result(NamedTuple):
     rounds: int
     engine: str
 
-    def reversed(self) -> "Result":
+    def reversed(self) -> Result:
         return self._replace(score_share=self.score_share.complement(), wins=self.losses, losses=self.wins)
 
 
-Results: TypeAlias = Mapping[str, Mapping[str, Result]]  # by player, and then by opponent
+type Results = Mapping[str, Mapping[str, Result]]  # by player, and then by opponent
 
 
 def ranking(results: Results, broken: Mapping[str, str]) -> Rows:

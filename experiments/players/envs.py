@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -17,7 +17,7 @@ from tankq.experiments.players import find_players, load_agent, usual_opponents
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.saved import agent_file, trusted_settings
 
-Env: TypeAlias = gymnasium.Env[Any, Any]
+type Env = gymnasium.Env[Any, Any]
 
 _STATE_PREFIX = "wrapper."
 _STATELESS = (

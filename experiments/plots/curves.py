@@ -3,13 +3,13 @@
 import math
 import statistics
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Column: TypeAlias = NDArray[np.float64]
-Metrics: TypeAlias = Mapping[str, Any]  # a sequence of numbers for each column, with NaN where there is none
+type Column = NDArray[np.float64]
+type Metrics = Mapping[str, Any]  # a sequence of numbers for each column, with NaN where there is none
 
 MAX_POINTS = 600  # on one line; more cannot be seen
 TOTALS = {"wins": "win_rate", "returns": "return"}  # each running total, and the column that it adds up

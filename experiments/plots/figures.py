@@ -7,7 +7,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import matplotlib.figure
 from matplotlib.artist import Artist
@@ -20,8 +20,8 @@ from tankq.core.archive import replace_files
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.signature import SIGNATURE, may_replace
 
-Style: TypeAlias = dict[str, Any]  # keyword arguments for matplotlib
-Entries: TypeAlias = list[tuple[str, Artist]]  # of a legend: each label, and the sample beside it
+type Style = dict[str, Any]  # keyword arguments for matplotlib
+type Entries = list[tuple[str, Artist]]  # of a legend: each label, and the sample beside it
 
 SIGNATURE_FIELDS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}  # where each format is signed
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c564b")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.groups import find_groups
 from tankq.experiments.runs.names import is_self
 
-History: TypeAlias = Sequence[Mapping[str, float]]
+type History = Sequence[Mapping[str, float]]
 
 MAX_WINDOW = 10**9
 # The large panels are the first of these that has anything to show.

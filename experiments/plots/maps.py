@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -42,7 +42,7 @@ NETWORK_NOTE = "its other inputs are as in states that it met, which are the dot
 TABLE_NOTE = "its other inputs are weighted by their visits, and blank cells were never visited"
 
 
-MakeEnv: TypeAlias = Callable[[], gymnasium.Env[Any, Any]]
+type MakeEnv = Callable[[], gymnasium.Env[Any, Any]]
 
 
 class States(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,8 +12,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFor
 from tankq.experiments.plots.curves import Curve, Metrics, mean_curve, measured, running_mean
 from tankq.experiments.plots.figures import INK, TITLE_SIZE, Entries, Style, line_entries, line_styles
 
-XAxis: TypeAlias = Literal["steps", "rounds", "seconds"]
-YScale: TypeAlias = Literal["share", "positive", "signed"]
+type XAxis = Literal["steps", "rounds", "seconds"]
+type YScale = Literal["share", "positive", "signed"]
 
 X_COLUMNS = {"steps": "step", "rounds": "episodes", "seconds": "seconds"}
 BASELINES: dict[str, tuple[str, Style]] = {

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Generator, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from tankq.agent.policy import Policy
 from tankq.env.match import Match
@@ -14,7 +14,7 @@ from tankq.env.view.scoreboard import Standing
 from tankq.experiments.players.envs import Env, open_env
 from tankq.experiments.recording.episodes import EpisodeScene
 
-Scenes: TypeAlias = Generator[Scene, None, None]
+type Scenes = Generator[Scene]
 
 
 def battle_scenes(

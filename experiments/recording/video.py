@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import GifImagePlugin, Image
+lazy import imageio_ffmpeg
 
 from tankq.core.state import Array
 from tankq.env.view.colours import Colour, palette
@@ -53,8 +54,6 @@ def _palette_for(frame: Array) -> list[Colour]:
 
 
 def write_mp4(path: Path, frames: Iterator[Array], rate: int) -> None:
-    import imageio_ffmpeg
-
     first = next(frames)
     options = {"fps": rate, "quality": None, "macro_block_size": 2, "ffmpeg_log_level": "error"}
     encoder = imageio_ffmpeg.write_frames(

@@ -6,7 +6,7 @@ known while translating, so a test such as `robot.sense is not None` leaves no t
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tankq.agent.q_function import QFunction, best_action
 from tankq.core.rng import Rng, below
@@ -17,7 +17,7 @@ from tankq.env.robot.interface import Robot, State
 from tankq.env.rules import MAX_SPEED
 
 WARM_UP_CHOICES = 20
-Choose: TypeAlias = Callable[[Any, Array, Rng], int]
+type Choose = Callable[[Any, Array, Rng], int]
 
 
 class Clock(Record):

@@ -3,13 +3,13 @@
 import csv
 import io
 import re
-from typing import Any, TypeAlias
+from typing import Any
 
 from rich.table import Table
 
 from tankq.core.console import results
 
-Rows: TypeAlias = list[dict[str, Any]]
+type Rows = list[dict[str, Any]]
 
 
 def print_rows(rows: Rows, cells: dict[str, str]) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from tankq.core.archive import damaged, read_header, unpack
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import Config, read_settings, stored_config
@@ -60,7 +62,7 @@ class Run:
         return self.folder.is_file() or any(self.folder.glob("[!.]*"))
 
     @classmethod
-    def open(cls, folder: str | Path) -> "Run":
+    def open(cls, folder: str | Path) -> Run:
         run = cls(Path(folder))
         if not run.config_file.is_file():
             raise TankqError(
@@ -69,7 +71,7 @@ class Run:
         return run
 
     @classmethod
-    def numbered(cls, stem: str) -> "Run":
+    def numbered(cls, stem: str) -> Run:
         """A new folder runs/STEM-1, or the first free one after it."""
         Path("runs").mkdir(exist_ok=True)
         for number in itertools.count(1):
@@ -87,8 +89,6 @@ class Run:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other processes from training here. The system lifts the lock however this one ends."""
-        from filelock import FileLock, Timeout
-
         self.folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.folder / ".lock", fallback_to_soft=False)
         try:

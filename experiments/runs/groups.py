@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from tankq.agent.defaults import PRESETS
 from tankq.core.archive import read_header
@@ -12,8 +12,10 @@ from tankq.core.errors import TankqError
 from tankq.experiments.runs.config import BATTLE_SETTINGS, REWARD_SETTINGS, Config, read_toml
 from tankq.experiments.runs.defaults import configure
 from tankq.experiments.runs.folder import Run
+lazy from tankq.env.robot.designs import find_design, is_built_in_design
+lazy from tankq.env.robot.reward import DEFAULT_WEIGHTS, OWN_WEIGHTS
 
-Groups: TypeAlias = dict[str, list[Run]]
+type Groups = dict[str, list[Run]]
 
 INDEX_FILE = "sweep.json"  # in a sweep's folder: each label with its runs' folders
 MAX_RUNS = 2000
@@ -136,9 +138,6 @@ def _defaults(config: Config, preset: str) -> Config:
 
 def _default_rewards(config: Config) -> Mapping[str, float]:
     """The design's own weights. A user's design is not run to find them, since it may not be trusted."""
-    from tankq.env.robot.designs import find_design, is_built_in_design
-    from tankq.env.robot.reward import DEFAULT_WEIGHTS, OWN_WEIGHTS
-
     if is_built_in_design(config.design):
         return find_design(config.design).rewards
     return DEFAULT_WEIGHTS if config.reward_own is None else OWN_WEIGHTS

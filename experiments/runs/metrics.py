@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ COLUMNS = (
     *("probe_q", "probe_return", "probe_change"),
 )
 LOG_DIGITS = 4  # the log of rounds keeps those whose number has at most this many significant digits
-Row: TypeAlias = dict[str, float]
+type Row = dict[str, float]
 
 
 def columns_of(rows: Sequence[Row]) -> dict[str, list[float]]:

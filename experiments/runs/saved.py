@@ -10,6 +10,7 @@ from tankq.experiments.runs.config import Config, stored_config
 from tankq.experiments.runs.folder import Run
 from tankq.experiments.runs.names import CHAMPION_FILE, is_champion, split_step
 from tankq.experiments.runs.trust import Code, code_in, design_code, located, require_trust
+lazy from tankq.agent.checkpoint import Checkpoint
 
 
 def run_of(name: str) -> Run | None:
@@ -40,8 +41,6 @@ def config_of(name: str) -> Config:
     """How it was trained. Of an agent that was saved from Python, only the settings and the env are known."""
     if run := run_of(name):
         return run.config()
-    from tankq.agent.checkpoint import Checkpoint
-
     saved = Checkpoint.read(agent_file(name))
     if "config" in saved.notes:
         return stored_config(saved.notes["config"])

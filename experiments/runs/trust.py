@@ -21,6 +21,7 @@ import platformdirs
 from tankq.core.console import quoted
 from tankq.core.errors import TankqError
 from tankq.experiments.runs.names import code_file, split_names, with_file
+lazy from tankq.env.robot.designs.sources import read_sources
 
 Values = Mapping[str, Any]  # some or all of a config's settings
 
@@ -138,6 +139,4 @@ def _program(label: str, path: Path) -> Code:
 
 
 def _read_sources(file: Path) -> dict[str, str]:
-    from tankq.env.robot.designs.sources import read_sources
-
     return read_sources(file)

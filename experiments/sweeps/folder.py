@@ -8,7 +8,7 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from tankq.core.archive import FORMAT, replace_files
 from tankq.core.console import messages
@@ -62,7 +62,7 @@ class PlannedRun:
         try:
             saved = json.loads((self.run.folder / RESULT_FILE).read_bytes())
             return dict(saved["result"]) if saved["key"] == self._result_key() else None
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, ValueError, KeyError, TypeError:
             return None
 
     def save_result(self, result: Values) -> None:
@@ -75,7 +75,7 @@ class PlannedRun:
         return hashlib.sha256(as_json([self.training_record(), self.evaluation_key()]) + agent).hexdigest()
 
 
-Cases: TypeAlias = dict[str, list[PlannedRun]]  # each label with its runs, one for each seed
+type Cases = dict[str, list[PlannedRun]]  # each label with its runs, one for each seed
 
 
 def _digests(inputs: dict[str, Input]) -> dict[str, str]:

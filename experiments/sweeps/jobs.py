@@ -41,7 +41,7 @@ class Job:
     online: bool = True
 
     @classmethod
-    def of(cls, values: Values, options: Options, configure: Configure = configure) -> "Job":
+    def of(cls, values: Values, options: Options, configure: Configure = configure) -> Job:
         own, online = dict(values), options.task != "fit"
         table = own.pop("table", None if online else {})
         fit = plain_keys(own.pop("fit", {}), "fit")
@@ -63,7 +63,7 @@ class Job:
         config = network_config(source, own, configure).changed({"init": FITTED if online else ""})
         return cls(config, _evaluation(config, options), table, FitSettings().changed(fit), online)
 
-    def with_seed(self, offset: int) -> "Job":
+    def with_seed(self, offset: int) -> Job:
         """In a sweep of fits the table keeps its seed, so that every network is fitted to the same one."""
         seed = {"seed": self.config.seed + offset}
         table = self.table.changed(seed) if isinstance(self.table, Config) and self.online else self.table

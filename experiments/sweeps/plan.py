@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from tankq.agent.settings import BATTLE_ID
 from tankq.core.checked import Checked, within
@@ -13,7 +13,7 @@ from tankq.core.errors import TankqError, unknown_name
 from tankq.experiments.runs.config import BATTLE_SETTINGS, Config, read_toml
 from tankq.experiments.runs.groups import MAX_RUNS, describe
 
-Values: TypeAlias = dict[str, Any]
+type Values = dict[str, Any]
 
 SECTIONS = ("settings", "grid", "variants")
 # A flag replaces the file's setting of the same name, and some flags replace these too.
@@ -43,7 +43,7 @@ class Sweep:
     variants: dict[str, Values] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "Sweep":
+    def read(cls, path: Path) -> Sweep:
         content = read_toml(path)
         try:
             top = plain_keys(content, "the file")
@@ -64,7 +64,7 @@ class Sweep:
         except TankqError as error:
             raise TankqError(f"{path}: {error}") from error
 
-    def overridden(self, options: Values, flags: dict[str, list[Any]]) -> "Sweep":
+    def overridden(self, options: Values, flags: dict[str, list[Any]]) -> Sweep:
         """A flag with one value sets it for every run, and one with several is an axis of the grid."""
         replaced = {*flags, *(other for name in flags for other in ALSO_REPLACES.get(name, ()))}
         if "env" in flags and BATTLE_ID not in flags["env"]:

@@ -4,7 +4,6 @@ import contextlib
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from tankq.core.archive import replace_files
 from tankq.core.console import messages
@@ -34,8 +33,6 @@ from tankq.experiments.workers import open_workers
 from tankq.experiments.workers.progress import counting
 from tankq.experiments.workers.tasks import Failure, Task, Workers
 
-Case = TypeVar("Case")
-
 BASELINES_FILE = "baselines.json"
 
 
@@ -63,7 +60,7 @@ def run_sweep(sweep: Sweep, folder: Path, worker_count: int | None = None, clust
         report(sweep, folder, cases, baselines, failures)
 
 
-def _for_each_case(sweep: Sweep, make: Callable[[Values], Case]) -> dict[str, Case]:
+def _for_each_case[Case](sweep: Sweep, make: Callable[[Values], Case]) -> dict[str, Case]:
     made = {}
     for label, values in sweep.cases().items():
         try:

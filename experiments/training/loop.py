@@ -237,7 +237,7 @@ class Training:
             row = monitor.measure(self.agent, is_last=self.finished)
             probed, values = probes.measure(self.agent, self._probe_values)
             self.evaluating = False
-        except (KeyboardInterrupt, TankqError):
+        except KeyboardInterrupt, TankqError:
             self.evaluating = False
             if run:
                 self.save(run)

@@ -7,7 +7,7 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from tankq.core.archive import read_header, replace_files
 from tankq.core.errors import TankqError
@@ -21,7 +21,7 @@ try:
 except ImportError as error:
     raise TankqError('--cluster needs an extra: run pip install -e ".[dask]" in the tankq folder.') from error
 
-Files: TypeAlias = dict[str, bytes]
+type Files = dict[str, bytes]
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60  # to wait for the first worker

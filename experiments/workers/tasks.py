@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tankq.experiments.workers.inputs import Input
 
@@ -37,4 +37,4 @@ class Task:
 
 
 # Does all the tasks. On Ctrl-C, those under way are stopped and their folders kept.
-Workers: TypeAlias = Callable[[Iterable[Task]], None]
+type Workers = Callable[[Iterable[Task]], None]

@@ -8,11 +8,8 @@ import traceback
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from types import FrameType
-from typing import TypeVar
 
 from tankq.experiments.workers.tasks import Stopped
-
-Value = TypeVar("Value")
 
 POLL_SECONDS = 0.1
 
@@ -24,7 +21,7 @@ class Hung(Exception):
         self.file = file
 
 
-def watched(
+def watched[Value](
     work: Callable[[], Value], keep_going: Callable[[], bool], files: Collection[str] = (), seconds: float = 0
 ) -> Value:
     """Runs `work` in a thread, and returns its result.

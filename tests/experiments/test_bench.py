@@ -221,9 +221,8 @@ def test_finished_rows_survive_an_interruption(monkeypatch, capsys):
     def interrupted(effort):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(
-        rows, "ROWS", {"first": row("s", giving(42)), "second": Row("", "", "s", interrupted)}
-    )
+    monkeypatch.setitem(rows.ROWS, "first", row("s", giving(42)))
+    monkeypatch.setitem(rows.ROWS, "second", Row("", "", "s", interrupted))
     assert main(["bench", "first", "second", *QUICK]) == 130
     assert "42" in capsys.readouterr().out
 

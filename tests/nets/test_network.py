@@ -107,7 +107,7 @@ def test_written_weights_are_used_with_the_biases_last():
 def test_fit_is_train_pattern_until_the_target():
     fitted, by_hand = xor_net(), xor_net()
     fit = fitted.fit(*XOR, target_error=0.05)
-    errors = [sum(map(by_hand.train_pattern, *XOR)) for _ in range(fit.epochs)]
+    errors = [sum(map(by_hand.train_pattern, *XOR, strict=True)) for _ in range(fit.epochs)]
     assert fit.converged and errors[-1] < 0.05 <= min(errors[:-1])
     np.testing.assert_allclose(fit.errors, errors)
     np.testing.assert_allclose(fit.rms_errors, np.sqrt(2 * fit.errors / 4))

@@ -14,15 +14,15 @@ import hashlib
 import pkgutil
 import sys
 from pathlib import Path, PurePath
-from typing import TypeAlias
 
 from tankq.core.errors import TankqError, unknown_name
 from tankq.env.robot.designs.design import Design
 from tankq.env.robot.designs.sources import read_sources, run_sources, write_sources
 from tankq.env.robot.interface import DesignInfo, Robot
 from tankq.env.robot.python_robots import FAULTS, robot_failure
+lazy from tankq.env.robot.designs.building import build, fingerprint_of
 
-AnyDesign: TypeAlias = str | PurePath | Design | DesignInfo | Robot
+AnyDesign = str | PurePath | Design | DesignInfo | Robot  # not a `type` statement, for isinstance
 
 BUILT_IN = {
     "tactical": "tankq.env.robot.assembly:TACTICAL",
@@ -116,8 +116,6 @@ def _already_run(info: DesignInfo) -> Robot:
 
 
 def _from_object(design: Design) -> Robot:
-    from tankq.env.robot.designs.building import fingerprint_of
-
     name, digest = next(iter(design.sources), "custom"), fingerprint_of(design) or f"{id(design):x}"
     robot = _build(design, name, digest, design.sources)
     robot = _LOADED[digest] = dataclasses.replace(robot, recipe=(find_design, (design,)))
@@ -145,6 +143,4 @@ def _run(sources: dict[str, str], folder: Path) -> Design:
 
 
 def _build(design: Design, name: str, digest: str, sources: dict[str, str]) -> Robot:
-    from tankq.env.robot.designs.building import build  # imported late, as only users' designs need it
-
     return build(design, design.info(name, digest, sources))

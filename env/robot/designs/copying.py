@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from tankq.core.fingerprint import names_in
+from tankq.core.fingerprint import imported, names_in
 from tankq.core.jit import checked_kernel
 
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "tankq"}
@@ -28,6 +28,7 @@ class Copier:
 
         `inside` are the modules being copied, which may import each other.
         """
+        value = imported(value)
         if type(value) in (list, tuple):  # numba reads a tuple as a constant, but not a list
             return _of_one_type([self.copy(part, names) for part in value])
         if isinstance(value, ModuleType) and _is_users(value.__name__) and value not in inside:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, overload
 
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError, unknown_name
@@ -19,12 +19,11 @@ from tankq.env.robot.sight import Sight
 
 MAX_TICKS, MAX_LEVELS, MAX_FUNCTIONS = 1000, 1000, 500
 
-NumberFunction = TypeVar("NumberFunction", bound=Callable[[Sight], float])
-Action = TypeVar("Action", bound=PythonRobot)
+type NumberFunction = Callable[[Sight], float]
 
 
 class Feature(NamedTuple):
-    function: Callable[[Sight], float]
+    function: NumberFunction
     low: float
     high: float
     levels: int
@@ -71,10 +70,10 @@ class Design:
         self.sources = _sources_of(sys._getframe(1))
 
     @overload
-    def feature(self, function: NumberFunction, /, **options: Any) -> NumberFunction: ...
+    def feature[F: NumberFunction](self, function: F, /, **options: Any) -> F: ...
 
     @overload
-    def feature(self, /, **options: Any) -> Callable[[NumberFunction], NumberFunction]: ...
+    def feature[F: NumberFunction](self, /, **options: Any) -> Callable[[F], F]: ...
 
     def feature(  # type: ignore[misc]
         self,
@@ -101,10 +100,10 @@ class Design:
         return function
 
     @overload
-    def action(self, function: Action, /, *, name: str | None = None) -> Action: ...
+    def action[F: PythonRobot](self, function: F, /, *, name: str | None = None) -> F: ...
 
     @overload
-    def action(self, /, *, name: str | None = None) -> Callable[[Action], Action]: ...
+    def action[F: PythonRobot](self, /, *, name: str | None = None) -> Callable[[F], F]: ...
 
     def action(self, function: Any = None, /, *, name: str | None = None) -> Any:
         """Add an action, called at every tick while it is held. The radar locks unless it is turned."""
@@ -118,7 +117,7 @@ class Design:
         self.actions[_new_name("action", name or robot_name(function), self.actions)] = function
         return function
 
-    def reward(self, function: NumberFunction) -> NumberFunction:
+    def reward[F: NumberFunction](self, function: F) -> F:
         """Set the reward, which is called at the end of each step."""
         _check_function(function, "reward")
         if self.reward_function:

@@ -75,10 +75,14 @@ def run_sources(sources: dict[str, str], folder: Path) -> ModuleType:
     """Run the first as a module. Its helpers come from these texts, never from an earlier import."""
     importer = _Importer(sources, folder)
     others = {name: sys.modules.pop(name) for name in importer.files if name in sys.modules}
+    lazy_filter = sys.get_lazy_imports_filter()
     sys.meta_path.insert(0, importer)
+    # A lazy import would look for its helper after the importer has gone.
+    sys.set_lazy_imports_filter(lambda importing, *_: importing not in importer.files)
     try:
         return importlib.import_module(MAIN_MODULE)
     finally:
+        sys.set_lazy_imports_filter(lazy_filter)
         sys.meta_path.remove(importer)
         for name in importer.files:
             sys.modules.pop(name, None)

@@ -8,6 +8,11 @@ import tyro
 from tankq.core.checks import check_range
 from tankq.core.errors import unknown_name
 from tankq.experiments.cli.flags import parse
+lazy from tankq.core.console import announce_compiling, messages, results
+lazy from tankq.experiments.bench import report
+lazy from tankq.experiments.bench.comparison import measure
+lazy from tankq.experiments.bench.rows import GROUPS, ROWS
+lazy from tankq.experiments.bench.timing import Effort
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,6 @@ def main(arguments: list[str]) -> None:
     check_range("--repeats", flags.repeats, 1, 1000, whole=True)
     check_range("--seconds", flags.seconds, 0.05, 60)  # Windows counts CPU time in 64ths of a second
     check_range("--cap", flags.cap, 0.01, 3600)
-
-    from tankq.core.console import announce_compiling, messages, results
-    from tankq.experiments.bench import report
-    from tankq.experiments.bench.comparison import measure
-    from tankq.experiments.bench.rows import GROUPS, ROWS
-    from tankq.experiments.bench.timing import Effort
 
     known = {name: (row,) for name, row in ROWS.items()} | GROUPS
     names = flags.rows or (tuple(GROUPS) if flags.peers else ("speeds",))

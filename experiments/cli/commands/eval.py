@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import tyro
 
@@ -14,9 +14,16 @@ from tankq.agent.settings import MAX_SEED
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
-
-if TYPE_CHECKING:
-    from tankq.agent.agent import Agent
+lazy from tankq.agent.agent import Agent
+lazy from tankq.core.console import announce_compiling
+lazy from tankq.env.players import is_built_in, mix
+lazy from tankq.env.robocode.robots import check_robots_folder
+lazy from tankq.experiments import players
+lazy from tankq.experiments.cli import scoreboard
+lazy from tankq.experiments.evaluation.baselines import compare
+lazy from tankq.experiments.evaluation.episodes import compare_returns
+lazy from tankq.experiments.players.envs import open_env
+lazy from tankq.experiments.robocode.judge import judged_rows
 
 MAX_ROUNDS, MAX_WORKERS = 1_000_000, 256
 DEFAULT_ROUNDS = {"sim": 1000, "robocode": 35, "other env": 100}
@@ -62,10 +69,6 @@ def main(arguments: list[str]) -> None:
     check_range("--time-limit", flags.time_limit, 0.1, 1e6)
     check_range("--workers", 1 if flags.workers is None else flags.workers, 1, MAX_WORKERS, whole=True)
 
-    from tankq.core.console import announce_compiling
-    from tankq.env.robocode.robots import check_robots_folder
-    from tankq.experiments.cli import scoreboard
-
     check_robots_folder(flags.robots)
     announce_compiling()
     with contextlib.redirect_stdout(sys.stderr):  # what a user's robot prints is no part of the results
@@ -77,11 +80,6 @@ def main(arguments: list[str]) -> None:
 
 
 def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
-    from tankq.agent.agent import Agent
-    from tankq.env.players import mix
-    from tankq.experiments import players
-    from tankq.experiments.evaluation.baselines import compare
-
     run = players.run_of(flags.player)
     player = players.player_with_design(flags.player, flags.design, flags.robots)
     if isinstance(player, Agent) and _needs_own_env(player, flags):
@@ -96,8 +94,6 @@ def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
         name: value for name, value in given.items() if value is not None
     }
     if in_robocode or any(map(players.names_java, names)):
-        from tankq.experiments.robocode.judge import judged_rows
-
         options = {name: arena[name] for name in given if name in arena}
         options |= {"workers": flags.workers, "time_limit": flags.time_limit}
         return judged_rows(
@@ -107,24 +103,18 @@ def _rows(flags: Flags) -> Iterable[dict[str, Any]]:
     return (compare(player, opponent, rounds, flags.seed, **arena) for opponent in mix(opponents)[0])
 
 
-def _needs_own_env(agent: "Agent", flags: Flags) -> bool:
+def _needs_own_env(agent: Agent, flags: Flags) -> bool:
     """Whether it must play in the env that it was trained on.
 
     If a wrapper changed only the battle's reward, and the opponents are built in, the plain battle will do.
     """
-    from tankq.env.players import is_built_in
-    from tankq.experiments.players import run_of
-
     if agent.problem.design is None or agent.problem.altered_by:
         return True
-    run = None if flags.opponent else run_of(flags.player)
+    run = None if flags.opponent else players.run_of(flags.player)
     return bool(run and not run.config().is_battle and not all(map(is_built_in, run.config().opponent)))
 
 
-def _on_own_env(agent: "Agent", flags: Flags) -> Iterator[dict[str, Any]]:
-    from tankq.experiments.evaluation.episodes import compare_returns
-    from tankq.experiments.players.envs import open_env
-
+def _on_own_env(agent: Agent, flags: Flags) -> Iterator[dict[str, Any]]:
     if flags.opponent or flags.field or flags.cooling_rate or flags.engine == "robocode":
         raise TankqError(
             f"{flags.player} was made for {agent.problem}, not the plain battle: give another player."

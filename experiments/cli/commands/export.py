@@ -9,6 +9,13 @@ import tyro
 
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
+lazy from tankq.core.archive import replace_files
+lazy from tankq.core.console import results
+lazy from tankq.env.robocode.robots import java_robots
+lazy from tankq.experiments.players import player_with_design
+lazy from tankq.experiments.robocode.identity import FIRST_VERSION, Identity, colours_from, name_and_version
+lazy from tankq.experiments.robocode.jar import robot_jar
+lazy from tankq.experiments.robocode.source import SIGNATURE, robot_source
 
 
 @dataclass(frozen=True)
@@ -36,13 +43,6 @@ def main(arguments: list[str]) -> None:
     if not source_only and out.suffix.lower() != ".jar":
         raise TankqError(f"--out is {out}: give a file ending in .jar or .java.")
 
-    from tankq.core.archive import replace_files
-    from tankq.core.console import results
-    from tankq.experiments.players import player_with_design
-    from tankq.experiments.robocode.identity import FIRST_VERSION, Identity, colours_from, name_and_version
-    from tankq.experiments.robocode.jar import robot_jar
-    from tankq.experiments.robocode.source import SIGNATURE, robot_source
-
     replacing = out.exists()
     if replacing and not (out.is_file() and SIGNATURE.encode() in out.read_bytes()):
         raise TankqError(f"{out} exists, and is not an earlier export: choose another --out.")
@@ -68,8 +68,6 @@ def main(arguments: list[str]) -> None:
 
 def _own_version(out: Path, name: str, version: str | None) -> str:
     """One that no other jar in the folder has for this robot, since Robocode would play only one of two."""
-    from tankq.env.robocode.robots import java_robots
-
     neighbours = java_robots(str(out.parent)) if out.parent.is_dir() else []
     jars = {robot.version: Path(robot.name) for robot in neighbours if robot.class_name == name}
     taken = {number: jar for number, jar in jars.items() if jar.resolve() != out.resolve()}

@@ -5,11 +5,20 @@ from pathlib import Path
 from typing import Literal
 
 import tyro
+lazy from rich.progress import Progress
 
 from tankq.experiments.cli.flags import parse
 from tankq.experiments.course.settings import FitSettings
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.folder import Run
+lazy from tankq.core.console import announce_compiling, messages, quoted, results
+lazy from tankq.experiments.course.fitting import drafted, fit_network, network_config, save_fit
+lazy from tankq.experiments.course.tables import load_table
+lazy from tankq.experiments.players import player_name
+lazy from tankq.experiments.plots.figures import save_figure
+lazy from tankq.experiments.plots.fits import plot_fits
+lazy from tankq.experiments.runs.saved import trusted_settings
+lazy from tankq.experiments.training.loop import Training
 
 NETWORK_FLAGS = ("preset", "q_function", "hidden", "activation", "rule", "momentum", "seed")
 
@@ -44,17 +53,6 @@ def main(arguments: list[str]) -> None:
     flags = parse(Flags, "fit", arguments)
     if flags.out:
         Run(flags.out).require_unused()
-
-    from rich.progress import Progress
-
-    from tankq.core.console import announce_compiling, messages, quoted, results
-    from tankq.experiments.course.fitting import drafted, fit_network, network_config, save_fit
-    from tankq.experiments.course.tables import load_table
-    from tankq.experiments.players import player_name
-    from tankq.experiments.plots.figures import save_figure
-    from tankq.experiments.plots.fits import plot_fits
-    from tankq.experiments.runs.saved import trusted_settings
-    from tankq.experiments.training.loop import Training
 
     announce_compiling()
     table = load_table(str(flags.table))

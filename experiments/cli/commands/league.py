@@ -12,6 +12,11 @@ from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
 from tankq.experiments.cli.worker_flags import WorkerFlags
 from tankq.experiments.runs.names import split_names
+lazy from tankq.core.console import results
+lazy from tankq.experiments.league.entrants import find_entrants
+lazy from tankq.experiments.league.pairings import Rules
+lazy from tankq.experiments.league.running import run_league
+lazy from tankq.experiments.runs.csv_files import print_rows
 
 MAX_ROUNDS = 100_000
 CELLS = {
@@ -51,12 +56,6 @@ def main(arguments: list[str]) -> None:
     check_range("--rounds", flags.rounds, 1, MAX_ROUNDS, whole=True)
     check_range("--seed", flags.seed, 0, MAX_SEED, whole=True)
     check_range("--turn-limit", flags.turn_limit, 0.1, 1e6)
-
-    from tankq.core.console import results
-    from tankq.experiments.league.entrants import find_entrants
-    from tankq.experiments.league.pairings import Rules
-    from tankq.experiments.league.running import run_league
-    from tankq.experiments.runs.csv_files import print_rows
 
     entrants = find_entrants([name for text in flags.players for name in split_names(text)], flags.robots)
     rules = Rules(flags.rounds, flags.seed, flags.turn_limit)

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import tyro
 
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
 from tankq.experiments.runs.names import split_step
-
-if TYPE_CHECKING:
-    from tankq.experiments.plots.figures import Figure
+lazy from tankq.core.console import announce_compiling, results
+lazy from tankq.experiments.players import load_agent, player_name
+lazy from tankq.experiments.players.envs import open_env
+lazy from tankq.experiments.plots import plot
+lazy from tankq.experiments.plots.figures import Figure, figure_file, save_figure
+lazy from tankq.experiments.plots.maps import plot_map
 
 CURVE_FLAGS = ("x", "window", "greedy", "linear", "smooth")
 
@@ -41,10 +44,6 @@ class Flags:
 def main(arguments: list[str]) -> None:
     flags = parse(Flags, "plot", arguments)
 
-    from tankq.core.console import results
-    from tankq.experiments.plots import plot
-    from tankq.experiments.plots.figures import figure_file, save_figure
-
     folder = Path(split_step(str(flags.runs[0]))[0]) if len(flags.runs) == 1 else Path()
     name = "map.png" if flags.map else "curves.png"
     file = figure_file(flags.out, (folder if folder.is_dir() else Path()) / name)
@@ -53,17 +52,12 @@ def main(arguments: list[str]) -> None:
     results.print(save_figure(figure, file))
 
 
-def _map(flags: Flags, features: tuple[str, str]) -> "Figure":
+def _map(flags: Flags, features: tuple[str, str]) -> Figure:
     if len(flags.runs) != 1:
         raise TankqError("A map is of one agent: give one run.")
     for name in CURVE_FLAGS:
         if getattr(flags, name) != getattr(Flags, name):
             raise TankqError(f"--{name} is for curves, not for a map: leave it out.")
-
-    from tankq.core.console import announce_compiling
-    from tankq.experiments.players import load_agent, player_name
-    from tankq.experiments.players.envs import open_env
-    from tankq.experiments.plots.maps import plot_map
 
     announce_compiling()
     name = player_name(flags.runs[0]) if flags.runs[0].exists() else str(flags.runs[0])

@@ -8,6 +8,9 @@ import tyro
 from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
+lazy from tankq.core.archive import replace_files
+lazy from tankq.core.console import results
+lazy from tankq.experiments.course.tables import load_table, table_csv
 
 HEADER_END = ",q,visits"
 
@@ -32,10 +35,6 @@ def main(arguments: list[str]) -> None:
         raise TankqError(f"Cannot write a table to {file}: give a file name that ends in .csv.")
     if file.exists() and not _is_replaceable(file):
         raise TankqError(f"{file} exists, and is not a lookup table: choose another file with --out.")
-
-    from tankq.core.archive import replace_files
-    from tankq.core.console import results
-    from tankq.experiments.course.tables import load_table, table_csv
 
     agent = load_table(str(flags.run))
     text = table_csv(agent, flags.min_visits).encode()

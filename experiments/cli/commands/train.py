@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tankq.core.console import announce_compiling, messages, quoted, results
 from tankq.core.errors import TankqError
@@ -14,9 +13,15 @@ from tankq.experiments.cli.flags import parse, typed_flags
 from tankq.experiments.runs.config import Config
 from tankq.experiments.runs.defaults import configure, file_settings, reconfigure
 from tankq.experiments.runs.folder import Run
-
-if TYPE_CHECKING:
-    from tankq.experiments.training.loop import Training
+lazy from tankq.agent.agent import Diverged
+lazy from tankq.env.robocode.robots import BattleFailed
+lazy from tankq.env.view.window import require_display
+lazy from tankq.experiments.cli.progress import progress_bar, stop_requests, sudden_stop
+lazy from tankq.experiments.cli.verdict import verdict
+lazy from tankq.experiments.players import player_name
+lazy from tankq.experiments.recording.after_training import draw_plot_and_gif
+lazy from tankq.experiments.recording.live import watching
+lazy from tankq.experiments.training.loop import Training
 
 
 @dataclass(frozen=True)
@@ -53,14 +58,9 @@ def main(arguments: list[str]) -> None:
     if options.out:
         run.require_unused()
 
-    from tankq.experiments.cli.progress import sudden_stop
-    from tankq.experiments.training.loop import Training
-
-    if options.tensorboard:
+    if options.tensorboard:  # a missing extra is refused before there is a run folder
         from tankq.experiments.training.tensorboard_log import TensorBoardLog
     if options.watch or options.paused:
-        from tankq.env.view.window import require_display
-
         require_display("leave out --watch")
     announce_compiling()
     with contextlib.ExitStack() as stack:
@@ -107,21 +107,15 @@ def _folder_stem(config: Config) -> str:
 
 
 def _train(
-    training: "Training", run: Run, observers: list[Callable[[], bool | None]], options: Options
+    training: Training, run: Run, observers: list[Callable[[], bool | None]], options: Options
 ) -> None:
     """An observer is called a few times a second, and stops the run by returning False."""
-    from tankq.agent.agent import Diverged
-    from tankq.env.robocode.robots import BattleFailed
-    from tankq.experiments.cli.progress import progress_bar, stop_requests
-
     carry_on = f"tankq train --resume {quoted(run.folder)}"
     messages.print(f"Training in {run.folder}")
     with stop_requests(lambda: training.evaluating) as stop:
         try:
             with progress_bar(training) as update, contextlib.ExitStack() as window:
                 if options.watch or options.paused:
-                    from tankq.experiments.recording.live import watching
-
                     observers.append(
                         window.enter_context(watching(training, run, options.paused, stop.is_set))
                     )
@@ -145,10 +139,7 @@ def _train(
             raise
 
 
-def _report_result(training: "Training", run: Run, pictures: bool) -> None:
-    from tankq.experiments.cli.verdict import verdict
-    from tankq.experiments.players import player_name
-
+def _report_result(training: Training, run: Run, pictures: bool) -> None:
     agent, folder = training.agent, quoted(player_name(run.folder))
     length = f"{agent.steps:,} steps" + (f" ({agent.episodes:,} rounds)" if training.config.rounds else "")
     results.print(f"Trained {length} in {training.seconds:.1f} s, into {run.folder}")
@@ -159,8 +150,6 @@ def _report_result(training: "Training", run: Run, pictures: bool) -> None:
             f"Could not update {run.metrics_file}: close it, then run tankq train --resume {folder}"
         )
     if pictures:
-        from tankq.experiments.recording.after_training import draw_plot_and_gif
-
         results.print("Drew", " and ".join(map(str, draw_plot_and_gif(run, training))))
     results.print(
         "Next:", *(f"  tankq {command} {folder}" for command in ("watch", "eval", "plot")), sep="\n"

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import tyro
 
@@ -13,11 +12,15 @@ from tankq.core.checks import check_range
 from tankq.core.errors import TankqError
 from tankq.experiments.cli.flags import parse
 from tankq.experiments.runs.folder import Run
-
-if TYPE_CHECKING:
-    from tankq.agent.policy import Policy
-    from tankq.env.view.keyboard import Human
-    from tankq.env.view.scene import Scene
+lazy from tankq.agent.agent import Agent
+lazy from tankq.agent.policy import Policy
+lazy from tankq.core.console import announce_compiling, results
+lazy from tankq.env.view.keyboard import Human
+lazy from tankq.env.view.playback import Playback
+lazy from tankq.env.view.scene import Scene
+lazy from tankq.env.view.window import require_display
+lazy from tankq.experiments.recording.lineup import line_up
+lazy from tankq.experiments.recording.recorder import MAX_RECORDED_ROUNDS, record
 
 MAX_ROUNDS = 1_000_000
 
@@ -63,9 +66,6 @@ def main(arguments: list[str]) -> None:
             f"--follow needs a run folder, and {flags.players[-1]} is none: give the one that is training."
         )
 
-    from tankq.core.console import announce_compiling
-    from tankq.experiments.recording.lineup import line_up
-
     announce_compiling()
     arena = {name: value for name in ("field", "cooling_rate") if (value := getattr(flags, name)) is not None}
     lineup = line_up(flags.players, flags.opponent, arena, flags.design, flags.robots)
@@ -81,29 +81,20 @@ def main(arguments: list[str]) -> None:
             _watch(scenes, lineup.human, flags)
 
 
-def _following(scenes: Iterable["Scene"], player: "Policy", run: Run) -> Iterator["Scene"]:
+def _following(scenes: Iterable[Scene], player: Policy, run: Run) -> Iterator[Scene]:
     """Gives the player the run's newest weights after each scene."""
-    from tankq.agent.agent import Agent
-
     for scene in scenes:
         yield scene
         player.copy_weights_from(Agent.load(run.agent_file))
 
 
-def _record(scenes: Iterable["Scene"], path: Path, flags: Flags) -> None:
-    from tankq.core.console import results
-    from tankq.experiments.recording.recorder import MAX_RECORDED_ROUNDS, record
-
+def _record(scenes: Iterable[Scene], path: Path, flags: Flags) -> None:
     check_range("--rounds", flags.rounds or 1, 1, MAX_RECORDED_ROUNDS, whole=True)
     verb = "Replaced" if path.exists() else "Recorded"
     record(scenes, path, flags.overlay, results.print)
     results.print(f"{verb} {path} ({path.stat().st_size / 1e6:.1f} MB)")
 
 
-def _watch(scenes: Iterable["Scene"], human: "Human | None", flags: Flags) -> None:
-    from tankq.core.console import results
-    from tankq.env.view.playback import Playback
-    from tankq.env.view.window import require_display
-
+def _watch(scenes: Iterable[Scene], human: Human | None, flags: Flags) -> None:
     require_display("a human can play only on a desktop" if human else "add --record battle.gif for a file")
     Playback(human, flags.overlay).play_all(scenes, results.print)

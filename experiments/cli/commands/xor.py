@@ -9,6 +9,9 @@ import tyro
 
 from tankq.experiments.cli.flags import parse, typed_flags
 from tankq.experiments.course.settings import XorSettings
+lazy from tankq.core.console import announce_compiling, messages
+lazy from tankq.experiments.course.xor import Trials, plot_trials, show_trials
+lazy from tankq.experiments.plots.figures import figure_file, save_figure
 
 FOUR_CASES = tuple(itertools.product(("binary", "bipolar"), (0.0, 0.9)))
 
@@ -30,10 +33,6 @@ class Flags:
 def main(arguments: list[str]) -> None:
     flags = parse(Flags, "xor", arguments)
     one_case = flags.json or {"encoding", "momentum"} & typed_flags(arguments)
-
-    from tankq.core.console import announce_compiling, messages
-    from tankq.experiments.course.xor import Trials, plot_trials, show_trials
-    from tankq.experiments.plots.figures import figure_file, save_figure
 
     file = None if flags.json and not flags.out else figure_file(flags.out, Path("xor.png"))
     announce_compiling()

@@ -120,7 +120,7 @@ class Classes:
             case OptionalOf(), _:
                 return self.convert(unwrapped(value), kind)
             case TupleOf(given), TupleOf(items, named) if len(items) == len(given):
-                return self.tuple_of(list(map(self.convert, self.items(value), items)), named)
+                return self.tuple_of(list(map(self.convert, self.items(value), items, strict=True)), named)
             case Known([]), SliceOf(item):
                 return Value(f"Py.whole(new {self.java_type(item)}[] {{}})", kind)
             case ArrayOf(item), SliceOf(same) if item == same:

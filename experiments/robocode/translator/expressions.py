@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, EnumType
 from functools import cache, partial, reduce
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +21,14 @@ from .rewriting import InnerFunction
 from .types import BOOL, NONE, ArrayOf, Known, Number, OptionalOf, RecordOf, SliceOf, TupleOf, Untranslatable
 from .values import Value, call, cast, conditional, infix, literal, prefixed, unwrapped
 from .variables import Variables
-
-if TYPE_CHECKING:
-    from . import Translation
+lazy from . import Translation
 
 _LIBRARIES = ("numpy", "numba", *sys.stdlib_module_names)  # whose own Python is never translated
 _NULL = Value("null", NONE)
 
 
 class Expressions:
-    def __init__(self, java: "Translation", function: FunctionType) -> None:
+    def __init__(self, java: Translation, function: FunctionType) -> None:
         self.java, self.function, self.variables = java, function, Variables(java)
         self._outer_names = outer_names(function)
         self._inner_functions: dict[ast.AST, FunctionType] = {}

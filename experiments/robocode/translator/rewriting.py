@@ -2,11 +2,11 @@
 
 import ast
 import copy
-from typing import TypeAlias, cast
+from typing import cast
 
 from .types import Untranslatable
 
-InnerFunction: TypeAlias = ast.FunctionDef | ast.Lambda | ast.ListComp | ast.GeneratorExp
+type InnerFunction = ast.FunctionDef | ast.Lambda | ast.ListComp | ast.GeneratorExp
 
 
 def simplified(node: ast.stmt) -> list[ast.stmt] | None:
@@ -26,7 +26,7 @@ def simplified(node: ast.stmt) -> list[ast.stmt] | None:
         case ast.Assign([_, _, *_] as targets, value):
             return [_assign(temp, value), *(_assign(target, temp) for target in targets)]
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _are_independent(targets, values):
-            return list(map(_assign, targets, values))
+            return list(map(_assign, targets, values, strict=True))
         case ast.AugAssign(target, operator, amount):
             steps, target = [], copy.copy(target)
             for part in ("value", "slice"):  # a call in the target must be made only once

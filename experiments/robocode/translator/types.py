@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from types import NoneType
-from typing import Any, TypeAlias, get_args, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 
@@ -30,19 +30,19 @@ class Number:
 
 @dataclass(frozen=True)
 class ArrayOf:
-    item: "Type"  # a row, in an array of several dimensions
+    item: Type  # a row, in an array of several dimensions
 
 
 @dataclass(frozen=True)
 class SliceOf:
     """A part of an array, or a list."""
 
-    item: "Type"
+    item: Type
 
 
 @dataclass(frozen=True)
 class OptionalOf:
-    item: "Type"
+    item: Type
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,13 @@ class RecordOf:
     dtype: np.dtype[Any]
 
     @property
-    def fields(self) -> dict[str, "Type"]:
+    def fields(self) -> dict[str, Type]:
         return {name: type_of_dtype(self.dtype[name]) for name in self.dtype.names or ()}
 
 
 @dataclass(frozen=True)
 class TupleOf:
-    items: tuple["Type", ...]
+    items: tuple[Type, ...]
     named: Any = None  # the class of a named tuple, or a dataclass
 
     @property
@@ -65,7 +65,7 @@ class TupleOf:
         return self.named is None and len(set(self.items)) == 1
 
     @property
-    def fields(self) -> dict[str, "Type"]:
+    def fields(self) -> dict[str, Type]:
         numbered = (f"item{index}" for index in range(len(self.items)))
         return dict(zip(self.named.__match_args__ if self.named else numbered, self.items, strict=True))
 
@@ -83,7 +83,7 @@ class Known:
         return hash(type(self.value))
 
 
-Type: TypeAlias = Number | ArrayOf | SliceOf | OptionalOf | RecordOf | TupleOf | Known
+type Type = Number | ArrayOf | SliceOf | OptionalOf | RecordOf | TupleOf | Known
 
 _JAVA = {"bool": "boolean", "int8": "byte", "int16": "short", "int32": "int", "int64": "long"}
 # Java has no unsigned numbers: the narrow ones take the next wider type, and uint64 the bits of a long.
@@ -159,7 +159,7 @@ def unified(first: Type, second: Type) -> Type | None:
         case (ArrayOf(item), SliceOf(same)) | (SliceOf(item), ArrayOf(same)) if item == same:
             return SliceOf(item)
         case TupleOf(ones, named), TupleOf(others, alike) if len(ones) == len(others) and named == alike:
-            items = tuple(filter(None, map(unified, ones, others)))
+            items = tuple(filter(None, map(unified, ones, others, strict=True)))
             return TupleOf(items, named) if len(items) == len(ones) else None
     return None
 

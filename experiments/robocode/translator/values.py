@@ -38,7 +38,7 @@ class Value:
     type: Type
     precedence: int = ATOM
     constant: Any = None  # its number, if that is known
-    items: tuple["Value", ...] | None = None  # of a tuple that is written out, as in `(x, y)`
+    items: tuple[Value, ...] | None = None  # of a tuple that is written out, as in `(x, y)`
 
     def operand(self, precedence: int = ATOM) -> str:
         """Its code, in brackets if an operator of this precedence needs them."""

@@ -5,14 +5,12 @@ type that each name has at the present line, and its Java variable is wide enoug
 A name that holds unrelated things, such as a number and later an array, gets a variable for each.
 """
 
-from typing import TypeAlias
-
 from .constants import Constants
 from .text import Names, camel_case
 from .types import BOOL, EMPTY_LIST, UINT, Known, Number, Type, Untranslatable, describe, unified
 from .values import Value, cast
 
-NameTypes: TypeAlias = dict[str, Type | None]  # None for a name whose types on two paths do not agree
+type NameTypes = dict[str, Type | None]  # None for a name whose types on two paths do not agree
 
 
 def merged(*paths: NameTypes | None) -> NameTypes | None:

@@ -4,6 +4,7 @@ import math
 import pickle
 import random
 import re
+import sys
 import textwrap
 
 import numpy as np
@@ -171,14 +172,27 @@ def test_a_seat_holds_only_the_blocks_that_it_uses():
     assert max(seat.memory.nbytes for seat in match.seats) < 5000
 
 
-def test_an_edit_to_a_helper_or_a_constant_never_runs_stale_code(tmp_path):
-    file = write(tmp_path, "import parts\ndesign.feature(lambda sight: parts.level(), name='level')")
+@pytest.mark.parametrize("statement", ["import parts", "lazy import parts"])
+def test_an_edit_to_a_helper_or_a_constant_never_runs_stale_code(tmp_path, statement):
+    file = write(tmp_path, f"{statement}\ndesign.feature(lambda sight: parts.level(), name='level')")
     for level in 0.25, 0.75:
         (tmp_path / "parts.py").write_text(f"LEVEL = {level}\ndef level(): return LEVEL\n")
         env = TankBattle(design=file)
         assert env.reset(seed=0)[0] == [level]
         assert not env.match.robot.python_reason
     assert list(env.design.sources) == ["tank.py", "parts.py"]
+
+
+def test_a_script_may_import_its_helpers_lazily(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    script = HEADER + "lazy from late import level\ndesign.feature(lambda sight: level(), name='level')"
+    for level in 0.25, 0.125:
+        (tmp_path / "late.py").write_text(f"def level(): return {level}\n")
+        exec(script, names := {"__name__": "script"})
+        env = TankBattle(design=names["design"])
+        assert env.reset(seed=0)[0] == [level]
+        assert not env.match.robot.python_reason
+        del sys.modules["late"]
 
 
 def test_a_design_that_cannot_compile_runs_as_python_and_names_the_line(tmp_path, capsys):
