@@ -1,6 +1,5 @@
 """The `tankq` command: finds the subcommand, and turns bad input into one line and an exit code."""
 
-import atexit
 import gc
 import importlib
 import io
@@ -30,8 +29,7 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tankq never uses BLAS, whose threads slow the start
-    gc.set_threshold(200_000)  # at Python's 700, collecting takes a tenth of the time of compiling
-    atexit.register(gc.freeze)  # or Python spends a third of a second collecting numba's objects as it exits
+    gc.set_threshold(200_000)  # compiling makes so many objects that frequent collections would slow it
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Not every file name is UTF-8, and not every console can show ε.

@@ -16,6 +16,16 @@ def test_help_lists_the_commands(cli):
     assert all(command in cli().out for command in COMMANDS)
 
 
+def test_a_file_that_a_robot_leaves_open_is_written_at_exit(python, tmp_path):
+    robot, log = tmp_path / "bot.py", tmp_path / "bot.log"
+    robot.write_text(
+        f"log = open({str(log)!r}, 'w')\ndef bot(sight): log.write('' if sight.time else 'round')"
+    )
+    arguments = ["eval", f"{robot}:bot", "--opponent", "walls", "--rounds", "1"]
+    python(f"from tankq.experiments import cli; cli.main({arguments})")
+    assert log.read_text().startswith("round")
+
+
 def test_help_and_configs_need_nothing_heavy_and_no_unicode_console(python):
     code = (
         "import contextlib, sys\n"
