@@ -17,7 +17,7 @@ from tankq.core.jit import kernel
 from tankq.core.links import Link, bind, link
 from tankq.core.state import Array, Record, copy_into
 from tankq.core.threads import Threads, usable_cores
-from tankq.env.battle import Battle, step
+from tankq.env.battle import Battle, begin_round, step
 from tankq.env.gym_env import TankBattle
 from tankq.env.robot.designs import find_design
 
@@ -36,6 +36,7 @@ class Slot(Record):
     terminated: bool
     truncated: bool
     batched: bool  # its next step is part of the compiled call
+    restarts: bool  # that step begins the next round
     needs_python: bool  # to play its step or to end it
 
 
@@ -133,7 +134,7 @@ class TankBattles(VectorEnv[Array, Array, Array]):
         env, slot = self.envs[index], self._slots[index]
         seats = env.match.seats
         self._observations[index] = env.reset(seed=seed)[0]
-        slot["steps"], slot["batched"] = 0, not env.is_watched
+        slot["steps"], slot["batched"], slot["restarts"] = 0, not env.is_watched, False
         if env.match.seats is not seats:
             self._isolated[index] = all(seat.is_isolated for seat in env.match.seats)
 
@@ -162,12 +163,14 @@ class TankBattles(VectorEnv[Array, Array, Array]):
 
     def _finish_step(self, index: int, info: dict[str, Any]) -> None:
         env, slot = self.envs[index], self._slots[index]
-        if not slot.batched:
+        if not slot["batched"]:  # by key, which takes half the time
             self._observations[index], reward, terminated, truncated, _ = env.step(slot.action)
             _record(slot, reward, terminated, truncated, self._step_limit)
-        terminated = slot.terminated
-        ended = terminated or slot.truncated
-        env.playing, slot.batched = not ended, not (ended or env.is_watched)
+        terminated = slot["terminated"]
+        ended = terminated or slot["truncated"]
+        slot["restarts"] = restarts = ended and not self.render_mode and env.match.rounds_in_a_row > 1
+        env.playing = restarts or not ended
+        slot["batched"] = env.playing and not env.is_watched
         if ended and (terminated or env.match.battle.world.time >= env.match.max_ticks):
             # As `_add_info` would, in a third of its time.
             for key, value in env.match.result().items():
@@ -200,7 +203,11 @@ def _hand_out(slots: Array, count: int, actions: Array) -> bool:
 @kernel
 def _step_battle(slot: Slot, battle: Battle, observation: Array, row: Array, step_limit: int) -> None:
     slot.reward, slot.terminated, slot.truncated = 0.0, False, False
-    if slot.batched:
+    if slot.restarts:
+        slot.steps, slot.restarts = 0, False
+        begin_round(battle)
+        copy_into(row, observation)
+    elif slot.batched:
         reward, terminated, truncated = step(battle, slot.action, battle.controls[0].ticks)
         _record(slot, reward, terminated, truncated, step_limit)
         copy_into(row, observation)

@@ -125,6 +125,14 @@ def test_any_number_of_threads_gives_the_sync_envs_results(threads):
     native.close()
 
 
+@pytest.mark.parametrize("options", [{}, {"opponent": "rivals", "battles": 2}, {"render_mode": "rgb_array"}])
+def test_a_reset_just_after_a_round_has_ended_starts_only_one_round(options):
+    native, sync = both(2, max_episode_steps=3, **options)
+    for seed in (0, None, None):
+        assert data_equivalence(native.reset(seed=seed), sync.reset(seed=seed), exact=True)
+        assert step_together(native, sync, 7)[1] == 4
+
+
 def test_a_step_limit_and_seeds_work_as_in_the_sync_env():
     native, sync = both(3, max_episode_steps=7)
     assert data_equivalence(native.reset(seed=4), sync.reset(seed=4), exact=True)
