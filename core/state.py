@@ -1,6 +1,7 @@
 """The plain state that kernels work on: records with named fields, and arrays."""
 
 import itertools
+import operator
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, cast, get_args, get_origin, get_type_hints
 
@@ -14,14 +15,12 @@ from tankq.core.jit import OPTIONS, kernel
 
 type Array = NDArray[Any]
 
-_attribute = np.void.__getattribute__
-
 
 class _Record(np.void):  # type: ignore[misc]
-    """np.record is slow to index, and would hide fields such as `round` behind numpy's own names."""
+    """Every field's name is a property of this class.
 
-    def __getattribute__(self, name: str) -> Any:
-        return self[name] if name in _attribute(self, "dtype").names else _attribute(self, name)
+    np.record is several times slower, and would hide fields such as `round` behind numpy's own names.
+    """
 
     def __setattr__(self, name: str, value: Any) -> None:
         self[name] = value
@@ -29,6 +28,8 @@ class _Record(np.void):  # type: ignore[misc]
 
 def _layout(fields: dict[str, Any]) -> np.dtype[Any]:
     """A record dtype. Each field is given as a dtype, or as (dtype, shape)."""
+    for name in fields:
+        setattr(_Record, name, property(operator.itemgetter(name)))
     # Whole 8-byte words for every field keep nested records aligned, which `align=True` does not.
     sizes = [-(-np.dtype(field).itemsize // 8) * 8 for field in fields.values()]
     *offsets, size = itertools.accumulate(sizes, initial=0)
