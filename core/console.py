@@ -29,7 +29,7 @@ def announce_compiling() -> None:
         def on_start(self, _: object) -> None:
             if not Announcer.said:
                 Announcer.said = True
-                messages.print("Compiling for this machine: up to half a minute, and only this once.")
+                messages.print("Compiling for this machine: about half a minute, and only this once.")
 
         def on_end(self, _: object) -> None:
             pass

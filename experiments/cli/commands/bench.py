@@ -17,7 +17,7 @@ lazy from tankq.experiments.bench.timing import Effort
 
 @dataclass(frozen=True)
 class Flags:
-    """Measure tankq beside other tools, in one run. All the rows take about half an hour."""
+    """Measure tankq beside other tools, in one run. All the rows take about 40 minutes."""
 
     rows: tyro.conf.Positional[tuple[str, ...]] = ()
     """The rows to measure, or the groups `speeds`, `races` and `commands`. By default, all."""
