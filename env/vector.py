@@ -134,7 +134,7 @@ class TankBattles(VectorEnv[Array, Array, Array]):
         env, slot = self.envs[index], self._slots[index]
         seats = env.match.seats
         self._observations[index] = env.reset(seed=seed)[0]
-        slot["steps"], slot["batched"], slot["restarts"] = 0, not env.is_watched, False
+        slot.steps, slot.batched, slot.restarts = 0, not env.is_watched, False
         if env.match.seats is not seats:
             self._isolated[index] = all(seat.is_isolated for seat in env.match.seats)
 
@@ -163,14 +163,14 @@ class TankBattles(VectorEnv[Array, Array, Array]):
 
     def _finish_step(self, index: int, info: dict[str, Any]) -> None:
         env, slot = self.envs[index], self._slots[index]
-        if not slot["batched"]:  # by key, which takes half the time
+        if not slot.batched:
             self._observations[index], reward, terminated, truncated, _ = env.step(slot.action)
             _record(slot, reward, terminated, truncated, self._step_limit)
-        terminated = slot["terminated"]
-        ended = terminated or slot["truncated"]
-        slot["restarts"] = restarts = ended and not self.render_mode and env.match.rounds_in_a_row > 1
+        terminated = slot.terminated
+        ended = terminated or slot.truncated
+        slot.restarts = restarts = ended and not self.render_mode and env.match.rounds_in_a_row > 1
         env.playing = restarts or not ended
-        slot["batched"] = env.playing and not env.is_watched
+        slot.batched = env.playing and not env.is_watched
         if ended and (terminated or env.match.battle.world.time >= env.match.max_ticks):
             # As `_add_info` would, in a third of its time.
             for key, value in env.match.result().items():
