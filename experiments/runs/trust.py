@@ -98,7 +98,7 @@ def code_in(values: Values) -> Iterator[Code]:
     design = values.get("design", "")
     for file in {Path(design), Path(os.path.expanduser(design))}:  # noqa: PTH111  (which never raises)
         if file.is_file() and file.suffix != ".npz":
-            yield _design(_read_sources(file))
+            yield _design(read_sources(file))
     module = values.get("env", "").rpartition(":")[0]
     if module not in ("", "tankq.env"):
         yield _program(values["env"], _module_file(module.partition(".")[0]))
@@ -129,14 +129,10 @@ def _program(label: str, path: Path) -> Code:
     if path.suffix.lower() == ".py" and path.is_file():
         # Its folder is searched for imports, so a new module there could stand in for a missing library.
         neighbours = sorted(module.name for module in pkgutil.iter_modules([str(path.parent.absolute())]))
-        return Code(label, _read_sources(path), [entry, neighbours], place)
+        return Code(label, read_sources(path), [entry, neighbours], place)
     inside = (file for file in sorted(path.rglob("*")) if file.suffix.lower() in (".py", ".jar", ".class"))
     files = {
         file.relative_to(path.parent).as_posix(): file for file in ([path] if path.is_file() else inside)
     }
     digests = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files.items()}
     return Code(label, {name: f"SHA-256 {digest}" for name, digest in digests.items()}, entry, place)
-
-
-def _read_sources(file: Path) -> dict[str, str]:
-    return read_sources(file)
